@@ -1,0 +1,1 @@
+"""Reading, column types, checks and generators: from a source to one typed table."""

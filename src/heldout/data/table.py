@@ -1,0 +1,67 @@
+"""The typed table that every source becomes."""
+
+from dataclasses import dataclass, field, replace
+from typing import Literal, Self
+
+from heldout.stats.arrays import Array
+from heldout.stats.predictions import Target
+from heldout.stats.units import Units
+
+TRAIN, HOLDOUT, TEST, EXCLUDED = range(4)
+PARTS = ("train", "holdout", "test", "excluded")
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of `Table.x`. A category is held as its index in the sorted `categories`."""
+
+    name: str
+    kind: Literal["number", "category", "date"] = "number"
+    categories: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Schema:
+    """What the source's columns were taken to mean. `dropped` gives the reason by column."""
+
+    target: Target
+    features: tuple[Feature, ...]
+    dropped: dict[str, str] = field(default_factory=dict)
+    group: str | None = None
+    time: str | None = None
+    rows_without_target: tuple[int, ...] = ()
+
+
+@dataclass(frozen=True)
+class Table:
+    """Rows with a target, in an order that their content decides.
+
+    `x` is float64 with NaN for what is missing. `row` counts the source's data rows from 1.
+    `key` is a uint64 hash of each row's content, unchanged by row order, file format or
+    `data.drop`. `part` is the user's own split. `extra` holds `Config.extra_columns`: floats, or
+    fixed-width text.
+    """
+
+    schema: Schema
+    x: Array
+    y: Array
+    row: Array
+    key: Array
+    units: Units
+    part: Array | None = None
+    extra: dict[str, Array] = field(default_factory=dict)
+
+    def __len__(self) -> int:
+        return len(self.row)
+
+    def take(self, rows: Array) -> Self:
+        return replace(
+            self,
+            x=self.x[rows],
+            y=self.y[rows],
+            row=self.row[rows],
+            key=self.key[rows],
+            units=self.units.take(rows),
+            part=None if self.part is None else self.part[rows],
+            extra={name: values[rows] for name, values in self.extra.items()},
+        )

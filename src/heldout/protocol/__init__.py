@@ -1,0 +1,1 @@
+"""The protocol in memory. Nothing here knows files, Snakemake or DVC."""

@@ -1,0 +1,182 @@
+"""Set the test rows apart, and lay out how the others are used to choose."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from heldout.config import Config
+from heldout.data.table import EXCLUDED, HOLDOUT, PARTS, TEST, TRAIN, Table
+from heldout.errors import HeldoutError, raise_all
+from heldout.protocol.splits import UNUSED, Split, divide, folds
+from heldout.seeds import derive_seed
+from heldout.stats.arrays import Array
+
+NESTED_REPEATS = 3
+
+
+@dataclass(frozen=True)
+class Development:
+    """The train and holdout rows: all that any choice may see.
+
+    Settings are scored on `splits`; the chosen ones are fitted on the rows `refit`.
+    """
+
+    table: Table
+    splits: tuple[Split, ...]
+    refit: Array
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """Every row's part (an index into PARTS) with its hashes, but none of its values."""
+
+    row: Array
+    part: Array
+    key: Array
+    unit: Array
+
+
+@dataclass(frozen=True)
+class Partition:
+    development: Development
+    test: Table
+    assignment: Assignment
+    repeat: int = 0
+
+
+def partition(table: Table, config: Config) -> list[Partition]:
+    """One partition or, when nested, one per outer fold after a first that has no test rows.
+
+    The first is always the one whose models the study keeps.
+    """
+    return [partition_at(table, config, index) for index in range(partition_count(table, config))]
+
+
+def partition_count(table: Table, config: Config) -> int:
+    if config.selection.method != "nested":
+        return 1
+    return 1 + config.selection.folds * _repeats(table, config, NESTED_REPEATS)
+
+
+def partition_at(table: Table, config: Config, index: int) -> Partition:
+    repeat, fold = divmod(max(index - 1, 0), config.selection.folds)
+    if config.selection.method != "nested":
+        part = _three_parts(table, config)
+    elif table.part is not None:
+        raise HeldoutError(
+            "Nested cross-validation tests on every row, but `data.split` names the test rows.",
+            "Use `selection.method: cv`, or move the column from `data.split` to `data.drop`.",
+        )
+    elif index == 0:
+        part = np.full(len(table), TRAIN)
+    else:
+        outer = _folds(table, config, "outer", repeat)[fold]
+        part = np.full(len(table), EXCLUDED)
+        part[outer.fit], part[outer.score] = TRAIN, TEST
+    known = np.flatnonzero(part <= HOLDOUT)
+    table = _without_constants(table, known)
+    development = _development(table.take(known), part[known], config)
+    assignment = Assignment(table.row, part, table.key, table.units.ids)
+    return Partition(development, table.take(np.flatnonzero(part == TEST)), assignment, repeat)
+
+
+def _three_parts(table: Table, config: Config) -> Array:
+    shares, seed = config.partition, derive_seed(config.seed, "partition")
+    if table.part is None:
+        _refuse_small_classes(table, config)
+        wanted = [1 - shares.holdout - shares.test, shares.holdout, shares.test]
+        part = divide(table, wanted, seed, shares.gap)
+    else:
+        part = table.part.astype(int)
+        _refuse_leaky_split(table, part)
+        train = np.flatnonzero(part == TRAIN)
+        if len(train) and HOLDOUT not in part and config.selection.method == "holdout":
+            wanted = [1 - shares.holdout - shares.test, shares.holdout]
+            part[train] = divide(table.take(train), wanted, seed, shares.gap)
+    part[part == UNUSED] = EXCLUDED
+    needed = (TRAIN, HOLDOUT, TEST) if config.selection.method == "holdout" else (TRAIN, TEST)
+    for empty in set(needed) - set(np.unique(part).tolist()):
+        count = len(np.unique(table.units.ids))
+        raise HeldoutError(
+            f"No rows fall in the {PARTS[empty]} part ({len(table)} rows, {count} "
+            f"{'groups' if table.units.kind == 'group' else 'distinct'}).",
+            "Check `partition`, `data.split`, `data.group` and `data.time`, or collect more data.",
+        )
+    return part
+
+
+def _development(table: Table, part: Array, config: Config) -> Development:
+    method = config.selection.method
+    if method == "holdout":
+        split = Split(np.flatnonzero(part == TRAIN), np.flatnonzero(part == HOLDOUT))
+        return Development(table, (split,), split.fit)
+    repeats = _repeats(table, config, 1) if method == "cv" else 1
+    splits = [split for r in range(repeats) for split in _folds(table, config, "folds", r)]
+    return Development(table, tuple(splits), np.arange(len(table)))
+
+
+def _folds(table: Table, config: Config, name: str, repeat: int) -> list[Split]:
+    seed = derive_seed(config.seed, name, repeat)
+    return folds(table, config.selection.folds, seed, config.partition.gap)
+
+
+def _repeats(table: Table, config: Config, default: int) -> int:
+    return 1 if table.units.time is not None else config.selection.repeats or default
+
+
+def _without_constants(table: Table, known: Array) -> Table:
+    """Whether a column varies is judged without the test rows, like everything else."""
+    x = table.x[known]
+    missing = np.isnan(x)
+    varies = np.fmin.reduce(x) < np.fmax.reduce(x)
+    varies |= missing.any(axis=0) & ~missing.all(axis=0)
+    if varies.all() or not varies.any():
+        return table
+    features = list(zip(table.schema.features, varies, strict=True))
+    dropped = {f.name: "constant outside the test rows" for f, keep in features if not keep}
+    schema = replace(
+        table.schema,
+        features=tuple(f for f, keep in features if keep),
+        dropped=table.schema.dropped | dropped,
+    )
+    return replace(table, schema=schema, x=np.ascontiguousarray(table.x[:, varies]))
+
+
+def _refuse_small_classes(table: Table, config: Config) -> None:
+    target = table.schema.target
+    if target.task not in ("binary", "multiclass"):
+        return
+    noun = "group" if table.units.kind == "group" else "distinct row"
+    counts = [len(np.unique(table.units.ids[table.y == k])) for k in range(len(target.classes))]
+    raise_all(
+        [
+            HeldoutError(
+                f"Class {name!r} has {count} {noun}{'s' * (count != 1)}, too few for train, "
+                "holdout and test.",
+                "Merge it with another class, remove its rows, or collect at least 3.",
+            )
+            for name, count in zip(target.classes, counts, strict=True)
+            if count < 3
+        ]
+    )
+
+
+def _refuse_leaky_split(table: Table, part: Array) -> None:
+    """A split of the user's own must respect the groups and the time that they declared."""
+    units = table.units
+    for earlier, later in ((TRAIN, HOLDOUT), (TRAIN, TEST), (HOLDOUT, TEST)):
+        a, b = part == earlier, part == later
+        both = f"{PARTS[earlier]} and {PARTS[later]}"
+        shared = a & np.isin(units.ids, units.ids[b])
+        if units.kind == "group" and shared.any():
+            raise HeldoutError(
+                f"`data.split` puts the group of row {table.row[shared].min()} in both {both}.",
+                "Keep each group in one part, or leave `data.split` out.",
+            )
+        if units.time is None or not (a.any() and b.any()):
+            continue
+        if units.time[a].max() > units.time[b].min():
+            raise HeldoutError(
+                f"`data.split` lets {both} overlap in time.",
+                "Put earlier rows in earlier parts, or leave `data.split` or `data.time` out.",
+            )
