@@ -1,0 +1,71 @@
+"""What a generator draws, and what every built-in generator has in common."""
+
+from abc import abstractmethod
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pydantic import ConfigDict, Field
+
+from heldout.config.data import Task
+from heldout.config.section import Section
+from heldout.stats.arrays import Array
+
+TARGET, GROUP, TIME = "y", "subject", "time"
+
+
+@dataclass(frozen=True)
+class Sample:
+    """Simulated rows. Classes are numbered from 0."""
+
+    task: Task
+    x: Array
+    y: Array
+    group: Array | None = None
+    time: Array | None = None
+
+    @property
+    def names(self) -> list[str]:
+        return [f"x{column + 1}" for column in range(self.x.shape[1])]
+
+    @property
+    def roles(self) -> dict[str, Any]:
+        """The keys of `data` that say what the frame's columns mean."""
+        return {
+            "target": [TARGET],
+            "task": self.task,
+            "positive": "1" if self.task == "binary" else None,
+            "group": None if self.group is None else GROUP,
+            "time": None if self.time is None else TIME,
+        }
+
+    def frame(self) -> pd.DataFrame:
+        others = {GROUP: self.group, TIME: self.time, TARGET: self.y}
+        present = {name: values for name, values in others.items() if values is not None}
+        return pd.concat([pd.DataFrame(self.x, columns=self.names), pd.DataFrame(present)], axis=1)
+
+
+class Generator(Section):
+    """A population, which its parameters fix: no seed or sample changes it."""
+
+    model_config = ConfigDict(allow_inf_nan=False)
+
+    effect: float = Field(1, ge=0, description="Multiplies the signal; 0 switches it off.")
+
+    @abstractmethod
+    def sample(self, rows: int, rng: np.random.Generator) -> Sample: ...
+
+    @property
+    @abstractmethod
+    def width(self) -> int:
+        """How many features a row has."""
+
+
+def drifting(noise: Array, memory: float | Array) -> Array:
+    """Standard normal rows made into a stationary AR(1) series with the same variance."""
+    series = noise * np.sqrt(1 - memory**2)
+    series[0] = noise[0]
+    for row in range(1, len(series)):
+        series[row] += memory * series[row - 1]
+    return np.asarray(series)
