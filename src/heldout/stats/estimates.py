@@ -30,6 +30,7 @@ class Comparison:
     difference: Interval
     test: Significance
     detectable: float | None
+    classical_tests: tuple[Significance, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -38,7 +39,8 @@ class Estimates:
 
     Mappings go by algorithm, then (in `by_class`) by class or target, then by metric. `headline`
     is the chosen model's primary score or, when nested, that of choosing anew in each fold;
-    `headline_test` is its test against chance.
+    `headline_test` is its test against chance. Classical tests are for reference: no verdict
+    rests on them. `unit` is "row", "distinct row", "group" or "block of time".
     """
 
     metric: str
@@ -53,6 +55,7 @@ class Estimates:
     against_chance: dict[str, Significance]
     classical_tests: dict[str, tuple[Significance, ...]]
     comparisons: tuple[Comparison, ...]
+    higher_is_better: bool = True
 
 
 @dataclass(frozen=True)

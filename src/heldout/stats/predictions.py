@@ -41,6 +41,8 @@ class Evaluation:
     """Every algorithm's predictions on one set of test rows.
 
     A study has one; nested cross-validation has one per outer fold and repeat.
+    `stratified_from` counts the rows whose class shares the test rows were made to match; it is
+    0 when the user chose the test rows.
     """
 
     truth: Array
@@ -51,3 +53,4 @@ class Evaluation:
     fitted_rows: int
     repeat: int = 0
     extra: dict[str, Array] = field(default_factory=dict)
+    stratified_from: int = 0

@@ -1,0 +1,154 @@
+"""The table of metrics. Adding one is adding a line here."""
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from heldout.errors import HeldoutError, suggest
+from heldout.stats import decisions, probabilities, ranks, regression
+from heldout.stats.arrays import Array
+from heldout.stats.custom import custom_metric
+from heldout.stats.metric import Metric
+from heldout.stats.predictions import Target
+from heldout.stats.probabilities import mean_of
+from heldout.stats.statistic import Counts
+
+__all__ = ["Metric", "metrics_for", "primary_metric"]
+
+HIGHER, LOWER = True, False
+POSITIVE, SIGNED = (0, math.inf), (-1, 1)
+DEFAULTS = {
+    "binary": "auroc",
+    "multiclass": "balanced_accuracy",
+    "multilabel": "auroc",
+    "regression": "rmse",
+}
+
+
+def _table(formula: Callable[..., Array]) -> partial[Counts]:
+    return partial(Counts, formula=formula)
+
+
+def _rest(formula: Callable[..., Array]) -> partial[Counts]:
+    return _table(lambda *table: 1 - formula(*table))
+
+
+def _along_square(value: float, offset: float) -> float:
+    return math.sqrt(max(value * (value + 2 * offset), 0))
+
+
+def _along_fisher_z(value: float, offset: float) -> float:
+    if abs(value) >= 1:
+        return value + offset
+    return math.tanh(math.atanh(value) + offset / (1 - value * value))
+
+
+_labels = partial(Metric, needs="labels")
+_scores = partial(Metric, needs="scores")
+_chances = partial(Metric, needs="probabilities")
+_NO_CALLS = "the model predicts no case"
+_CONSTANT = "the predictions or the targets are constant"
+_correlation = partial(_labels, bounds=SIGNED, shift=_along_fisher_z, undefined=_CONSTANT)
+
+# fmt: off
+CLASSIFICATION = (
+    _labels("accuracy", "Accuracy", HIGHER, bind=decisions.accuracy),
+    _labels("zero_one_loss", "0-1 loss", LOWER, bind=decisions.error_rate),
+    _labels("balanced_accuracy", "Balanced accuracy", HIGHER,
+            bind=_table(decisions.balanced_accuracy)),
+    _labels("precision", "Precision", HIGHER, bind=_table(decisions.precision),
+            undefined=_NO_CALLS),
+    _labels("recall", "Recall", HIGHER, bind=_table(decisions.recall)),
+    _labels("specificity", "Specificity", HIGHER, bind=_table(decisions.specificity)),
+    _labels("false_positive_rate", "False-positive rate", LOWER, bind=_rest(decisions.specificity)),
+    _labels("false_discovery_rate", "False-discovery rate", LOWER, bind=_rest(decisions.precision),
+            undefined=_NO_CALLS),
+    _labels("f1", "F1", HIGHER, bind=_table(decisions.f1)),
+    _labels("mcc", "MCC", HIGHER, bind=_table(decisions.mcc), bounds=SIGNED),
+    _scores("auroc", "AUROC", HIGHER, bind=ranks.Auroc),
+    _scores("auprc", "AUPRC", HIGHER, bind=ranks.AveragePrecision),
+    _chances("log_loss", "Log loss", LOWER, bind=mean_of(probabilities.surprise), bounds=POSITIVE),
+    # An observed class has no entropy, so the divergence from it equals the cross-entropy.
+    _chances("kl_divergence", "KL divergence", LOWER, bind=mean_of(probabilities.surprise),
+             bounds=POSITIVE),
+    _scores("hinge", "Hinge loss", LOWER, bind=mean_of(probabilities.hinge), bounds=POSITIVE,
+            on_log_odds=True),
+    _chances("brier", "Brier score", LOWER, bind=mean_of(probabilities.brier)),
+    _chances("drawn_accuracy", "Accuracy of a drawn class", HIGHER,
+             bind=mean_of(probabilities.of_truth)),
+    _chances("calibration_slope", "Calibration slope", HIGHER,
+             bind=probabilities.CalibrationSlope, bounds=(-math.inf, math.inf),
+             undefined="the probabilities are constant or separate the classes",
+             unfit="its ideal is 1, so neither higher nor lower is better"),
+)
+REGRESSION = (
+    _labels("mse", "MSE", LOWER, bind=regression.mse, bounds=POSITIVE),
+    _labels("rmse", "RMSE", LOWER, bind=regression.Rmse, bounds=POSITIVE, shift=_along_square),
+    _labels("mae", "MAE", LOWER, bind=regression.mae, bounds=POSITIVE),
+    _labels("huber", "Huber loss", LOWER, bind=regression.huber, bounds=POSITIVE),
+    _labels("r2", "R²", HIGHER, bind=regression.r2, bounds=(-math.inf, 1),
+            undefined="the targets are constant"),
+    _correlation("pearson", "Pearson’s r", HIGHER, bind=regression.pearson),
+    _correlation("spearman", "Spearman’s ρ", HIGHER, bind=ranks.Spearman),  # noqa: RUF001
+)
+# fmt: on
+
+# With several classes or labels a metric is averaged over them, but for what is changed here.
+_WHOLE: dict[str, Any] = {"over": "whole", "by_class": False}
+_AVERAGED: dict[str, dict[str, Any]] = {
+    "accuracy": _WHOLE,
+    "zero_one_loss": _WHOLE,
+    "precision": {"bind": _table(decisions.precision_or_zero)},
+    "false_discovery_rate": {"bind": _rest(decisions.precision_or_zero)},
+}
+CHANGES: dict[str, dict[str, dict[str, Any]]] = {
+    "multilabel": _AVERAGED,
+    "multiclass": _AVERAGED
+    | dict.fromkeys(["log_loss", "kl_divergence", "hinge", "drawn_accuracy"], _WHOLE)
+    | {
+        "balanced_accuracy": {"bind": _table(decisions.recall), "by_class": False},
+        "mcc": _WHOLE | {"bind": decisions.MulticlassMcc},
+        "brier": _WHOLE | {"bounds": (0, 2)},
+    },
+    "regression": {},
+}
+
+
+def metrics_for(target: Target, extra_names: Sequence[str] = ()) -> tuple[Metric, ...]:
+    """Every built-in metric that suits the target, then the user's own."""
+    table = REGRESSION if target.task == "regression" else CLASSIFICATION
+    metrics = {metric.name: _adapted(metric, target) for metric in table}
+    for name in extra_names:
+        if name in metrics:
+            continue
+        if "." not in name:
+            raise HeldoutError(
+                f"{name!r} is not a metric for a {target.task} target.",
+                f"{suggest(name, metrics)} A metric of your own is named `module.function`.",
+            )
+        metrics[name] = custom_metric(name, target)
+    return tuple(metrics.values())
+
+
+def primary_metric(name: str | None, target: Target) -> Metric:
+    """The metric that models are chosen and judged by."""
+    name = name or DEFAULTS[target.task]
+    metric = next(m for m in metrics_for(target, [name]) if m.name == name)
+    if metric.unfit:
+        raise HeldoutError(
+            f"Models cannot be ranked by {name!r}: {metric.unfit}.",
+            "Set `selection.metric` to another metric. This one is reported all the same.",
+        )
+    return metric
+
+
+def _adapted(metric: Metric, target: Target) -> Metric:
+    if target.task == "multiclass":
+        metric = replace(metric, over="classes", classes=len(target.classes), by_class=True)
+    elif target.task == "multilabel" or len(target.columns) > 1:
+        metric = replace(metric, over="columns", by_class=True)
+    else:
+        return metric
+    return replace(metric, **CHANGES[target.task].get(metric.name, {}))

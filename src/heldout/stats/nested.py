@@ -1,0 +1,44 @@
+"""The error of a mean over the outer folds of nested cross-validation."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from heldout.stats.arrays import Array
+from heldout.stats.predictions import Evaluation
+from heldout.stats.spread import Spread
+
+
+def corrected_variance(scores: Array, test_to_train: float) -> float:
+    """The variance of the mean of fold scores whose training rows overlap.
+
+    Nadeau and Bengio (2003) take the correlation between folds to be the test rows' share.
+    """
+    return float((1 / len(scores) + test_to_train) * np.var(scores, ddof=1))
+
+
+def across_folds(spreads: Sequence[Spread], evaluations: Sequence[Evaluation]) -> Spread:
+    """The folds' mean, with the Nadeau–Bengio variance.
+
+    A few folds can agree by luck, so that variance is never taken below the sampling variance of
+    testing every row once. Repeats add no rows, and so never shrink it.
+    """
+    if len(spreads) == 1:
+        return spreads[0]
+    kept = [(s, e) for s, e in zip(spreads, evaluations, strict=True) if math.isfinite(s.value)]
+    if len(kept) < 2:
+        return Spread(math.nan, 0, 0, 0, 0, 0)
+    folds = len(kept) / len({e.repeat for _, e in kept})
+    values, variance, third, down, up = np.array(
+        [(s.value, s.variance, s.third, s.down, s.up) for s, _ in kept]
+    ).T
+    ratio = sum(len(e.truth) for _, e in kept) / sum(e.fitted_rows for _, e in kept)
+    return Spread(
+        float(values.mean()),
+        max(corrected_variance(values, ratio), float(variance.mean()) / folds),
+        float(third.mean()) / folds**2,
+        float(down.max()) / folds,
+        float(up.max()) / folds,
+        len(kept) - 1,
+    )

@@ -1,0 +1,74 @@
+"""A metric read off one set of test rows, with what is needed to judge its error."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from heldout.stats.arrays import Array
+from heldout.stats.metric import Metric
+from heldout.stats.predictions import Predictions
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A value, each row's jackknife change, and the reach of a row not yet seen.
+
+    `draws` are bootstrap values, for a metric that may be too rough for the jackknife.
+    """
+
+    value: float
+    changes: Array
+    down: float = 0
+    up: float = 0
+    draws: Array | None = None
+
+    def __sub__(self, other: Self) -> Self:
+        """The paired difference. An unseen row might be wrong for either model alone."""
+        reach = max(self.down, self.up, other.down, other.up)
+        draws = None if self.draws is None or other.draws is None else self.draws - other.draws
+        changes = self.changes - other.changes
+        return type(self)(self.value - other.value, changes, reach, reach, draws)
+
+
+def missing(rows: int) -> Reading:
+    return Reading(math.nan, np.zeros(rows))
+
+
+def read_parts(metric: Metric, truth: Array, predictions: Predictions) -> Iterator[Reading]:
+    """A reading for each class or target that the metric is averaged over."""
+    if metric.unavailable(predictions):
+        return
+    for statistic in metric.statistics(truth, predictions):
+        if not math.isfinite(statistic.value):
+            yield missing(len(truth))
+            continue
+        changes = statistic.changes()
+        # The last row of a class cannot be left out; `reach` speaks for it.
+        changes[~np.isfinite(changes)] = 0
+        yield Reading(statistic.value, changes, *statistic.reach())
+
+
+class Average:
+    """The mean of the readings that are defined, kept without keeping them."""
+
+    def __init__(self, metric: Metric, rows: int) -> None:
+        self.total, self.count = Reading(0, np.zeros(rows)), 0
+        self.one_at_a_time = metric.over == "classes"
+
+    def add(self, part: Reading) -> None:
+        if math.isnan(part.value):
+            return
+        total, self.count = self.total, self.count + 1
+        # A row belongs to one class, but it has every target.
+        join = max if self.one_at_a_time else math.fsum
+        down, up = join([total.down, part.down]), join([total.up, part.up])
+        self.total = Reading(total.value + part.value, total.changes + part.changes, down, up)
+
+    def result(self, draws: Array | None = None) -> Reading:
+        total, n = self.total, self.count
+        if not n:
+            return replace(total, value=math.nan)
+        return Reading(total.value / n, total.changes / n, total.down / n, total.up / n, draws)

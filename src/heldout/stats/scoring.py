@@ -1,0 +1,124 @@
+"""One model's scores on the test rows, or on every outer fold, and their intervals."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from heldout.config.inference import InferenceConfig
+from heldout.stats import bootstrap
+from heldout.stats.arrays import Array
+from heldout.stats.estimates import Interval
+from heldout.stats.metric import Metric, average
+from heldout.stats.nested import across_folds
+from heldout.stats.predictions import Evaluation, Predictions, Target
+from heldout.stats.readings import Average, Reading, read_parts
+from heldout.stats.spread import Design, Spread
+
+ROUGH_DRAWS = 200
+TOO_FEW = "one independent unit gives no interval"
+
+
+@dataclass(frozen=True)
+class Score:
+    """A metric of one model: a reading per fold, and the spread of their mean."""
+
+    readings: list[Reading]
+    spread: Spread
+    parts: list[Spread]
+    reason: str
+
+
+class Scorer:
+    """A model is given as its predictions in each evaluation."""
+
+    def __init__(
+        self,
+        evaluations: Sequence[Evaluation],
+        target: Target,
+        inference: InferenceConfig,
+        seed: int,
+    ) -> None:
+        self.evaluations, self.target = evaluations, target
+        self.inference, self.seed = inference, seed
+        self.designs = [Design(evaluation, target) for evaluation in evaluations]
+        self.nested = len(evaluations) > 1
+        self.method = "Nadeau–Bengio" if self.nested else inference.interval
+        self.bootstraps = self.method in ("percentile", "bca")
+        self.independent_rows = not self.nested and self.designs[0].independent_rows
+
+    def score(self, metric: Metric, model: Sequence[Predictions]) -> Score:
+        readings, parts = [], []
+        for evaluation, design, predictions in zip(
+            self.evaluations, self.designs, model, strict=True
+        ):
+            truth, spreads, draws = evaluation.truth, [], None
+            mean = Average(metric, len(truth))
+            for part in read_parts(metric, truth, predictions):
+                mean.add(part)
+                if metric.by_class:
+                    spreads.append(design.spread(part))
+            if mean.count and not metric.smooth:
+                draws = bootstrap.resample(
+                    [metric], truth, [predictions], design.unit, ROUGH_DRAWS, self.seed
+                )[0][0][0]
+            readings.append(mean.result(draws))
+            parts.append(spreads)
+        return Score(
+            readings,
+            self.spread(readings),
+            [across_folds(folds, self.evaluations) for folds in zip(*parts, strict=False)],
+            next(filter(None, map(metric.unavailable, model)), metric.undefined),
+        )
+
+    def spread(self, readings: Sequence[Reading]) -> Spread:
+        spreads = [d.spread(r) for d, r in zip(self.designs, readings, strict=True)]
+        return across_folds(spreads, self.evaluations)
+
+    def difference(self, a: Score, b: Score) -> Spread:
+        return self.spread([x - y for x, y in zip(a.readings, b.readings, strict=True)]).as_paired()
+
+    def draws(self, metrics: Sequence[Metric], model: Predictions) -> dict[str, Array]:
+        """Bootstrap values by metric, each (classes or targets, resamples), if any are wanted."""
+        draws: dict[str, Array] = {}
+        usable = [m for m in metrics if self.bootstraps and not m.unavailable(model)]
+        # Apart, so that how a metric is resampled never depends on which others are asked for.
+        for counted in (True, False):
+            if kind := [m for m in usable if counted == (m.needs == "labels" and m.smooth)]:
+                draws |= zip((m.name for m in kind), self._resample(kind, [model])[0], strict=True)
+        return draws
+
+    def paired_draws(self, metric: Metric, a: Predictions, b: Predictions) -> Array | None:
+        if not self.bootstraps:
+            return None
+        (first,), (second,) = self._resample([metric], [a, b])
+        return average(first - second)
+
+    def resampled(self, spread: Spread, draws: Array | None) -> bootstrap.Resampled | None:
+        if draws is None:
+            return None
+        if self.method == "bca":
+            return bootstrap.bca(draws, spread.value, spread.variance, spread.third)
+        return bootstrap.percentile(draws)
+
+    def interval(
+        self, metric: Metric, spread: Spread, reason: str, level: float, draws: Array | None
+    ) -> Interval:
+        value = spread.value
+        if not math.isfinite(value):
+            return Interval(None, None, None, reason=reason)
+        if spread.df <= 0:
+            return Interval(value, None, None, reason=TOO_FEW)
+        if resampled := self.resampled(spread, draws):
+            return Interval(value, *resampled.bounds(level), self.method)
+        down, up = spread.offsets(level)
+        if spread.paired:
+            span = metric.bounds[1] - metric.bounds[0]
+            low, high = max(value + down, -span), min(value + up, span)
+        else:
+            low = max(metric.shift(value, down), metric.bounds[0])
+            high = min(metric.shift(value, up), metric.bounds[1])
+        return Interval(value, float(min(low, value)), float(max(high, value)), self.method)
+
+    def _resample(self, metrics: Sequence[Metric], models: list[Predictions]) -> list[list[Array]]:
+        truth, unit = self.evaluations[0].truth, self.designs[0].unit
+        return bootstrap.resample(metrics, truth, models, unit, self.inference.resamples, self.seed)
