@@ -1,0 +1,1 @@
+"""One fit, from a table's rows to decisions. Sweeps and final models share all of it."""

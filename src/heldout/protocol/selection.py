@@ -1,0 +1,183 @@
+"""The best setting of each algorithm, and the chosen algorithm.
+
+Scores that agree to twelve digits tie. Tied settings are ordered from the simplest to the most
+flexible and the middle one is taken, since the ends of a plateau are next to worse settings.
+Of tied algorithms the simplest is taken, then the first by name. The config's order plays no part.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from math import fsum
+
+from heldout.data.checks import Check
+from heldout.errors import HeldoutError
+from heldout.protocol.choices import Candidate, Selection, Sweep
+from heldout.protocol.fitting.algorithm import Algorithm
+from heldout.protocol.grids import text
+from heldout.protocol.presets import PRESETS, flexibility
+from heldout.protocol.trials import Trial
+from heldout.stats.metrics import Metric
+from heldout.stats.predictions import BASELINE
+
+TIES = (
+    "Of settings with equal scores, the middle one in order of flexibility was taken; "
+    "of algorithms with equal scores, the simplest."
+)
+# Widening a grid is impossible or pointless past these values, and for these parameters.
+NATURAL_ENDS = (0, 1)
+COUNTS = ("n_neighbors", "min_samples_leaf", "max_depth", "k", "n_components", "degree")
+WITHOUT_EDGES = ("random_state", "l1_ratio", "p", "max_features", "subsample")
+
+
+def rank(algorithm: Algorithm, trials: Sequence[Trial], metric: Metric) -> Sweep:
+    trials = sorted(trials, key=lambda trial: (trial.setting, trial.split))
+    by_setting = defaultdict(list)
+    for trial in trials:
+        by_setting[trial.setting].append(trial)
+    whole = {index: found for index, found in by_setting.items() if found[0].share == 1}
+    order = ranked(algorithm, whole, metric)
+    fitted = [index for index, found in whole.items() if not any(t.failure for t in found)]
+    return Sweep(
+        algorithm.name,
+        algorithm.estimator or f"column {algorithm.column}",
+        tuple(_candidate(algorithm, index, found) for index, found in by_setting.items()),
+        next(iter(order or fitted), None),
+        _grouped(trial.failure for trial in trials if trial.failure),
+        _grouped(warning for trial in trials for warning in trial.warnings),
+        algorithm.search,
+        algorithm.own_grid,
+    )
+
+
+def ranked(
+    algorithm: Algorithm, trials: Mapping[int, Sequence[Trial]], metric: Metric
+) -> list[int]:
+    """The settings that could be scored, best first; by a stand-in if none has the metric."""
+    sign = 1 if metric.higher_is_better else -1
+    merits = {i: sign * score for i, found in trials.items() if (score := _mean(found)) is not None}
+    if not merits:
+        for index, found in trials.items():
+            values = [trial.stand_in for trial in found if trial.stand_in is not None]
+            if values and not any(trial.failure for trial in found):
+                merits[index] = fsum(values) / len(values)
+    ties = defaultdict(list)
+    for index, merit in merits.items():
+        ties[_rounded(merit)].append(index)
+    order = []
+    for _, tied in sorted(ties.items(), reverse=True):
+        if len(tied) > 1:
+            tied.sort(
+                key=lambda i: (flexibility(algorithm.settings[i]), text(algorithm.settings[i]))
+            )
+        middle = (len(tied) - 1) / 2
+        order += [tied[i] for i in sorted(range(len(tied)), key=lambda i: abs(i - middle))]
+    return order
+
+
+def _mean(trials: Sequence[Trial]) -> float | None:
+    """Every setting is averaged over the same splits: all on which the metric exists."""
+    scores = [trial.score for trial in trials if not trial.skipped]
+    if not scores or None in scores:
+        return None
+    return fsum(score or 0 for score in scores) / len(scores)
+
+
+def _rounded(score: float) -> float:
+    return float(f"{score:.12g}")
+
+
+def _candidate(algorithm: Algorithm, index: int, trials: Sequence[Trial]) -> Candidate:
+    score = _mean(trials)
+    reasons = [t.failure or t.reason for t in sorted(trials, key=lambda trial: trial.skipped)]
+    reason = next(filter(None, reasons), None) if score is None else None
+    scores = tuple(trial.score for trial in trials)
+    return Candidate(algorithm.settings[index], score, scores, reason, trials[0].share)
+
+
+def _grouped(messages: Iterable[str]) -> dict[str, int]:
+    """Messages that differ only in their numbers count as one, under the first of them."""
+    examples: dict[str, str] = {}
+    counts: Counter[str] = Counter()
+    for message, count in sorted(Counter(messages).items()):
+        counts[examples.setdefault(re.sub(r"\d[\d.e+-]*", "", message), message)] += count
+    return dict(counts.most_common())
+
+
+def select(sweeps: Sequence[Sweep], metric: Metric) -> Selection:
+    """The baseline is what the chosen model is tested against, so it is never chosen itself."""
+    rivals = [found for found in sweeps if found.algorithm != BASELINE]
+    sign = -1 if metric.higher_is_better else 1
+    entries = [
+        (_rounded(sign * score), _simplicity(found), found.algorithm)
+        for found in rivals
+        if found.best is not None and (score := found.candidates[found.best].score) is not None
+    ]
+    if not entries:
+        raise _nothing_to_choose(rivals, metric)
+    return Selection(metric.name, {found.algorithm: found for found in sweeps}, min(entries)[2])
+
+
+def _simplicity(found: Sweep) -> int:
+    """A score column comes first, then the presets' classes in their order, then all others."""
+    if found.estimator.startswith("column "):
+        return -1
+    classes = [(p.estimator("binary"), p.estimator("regression")) for p in PRESETS.values()]
+    return next((i for i, pair in enumerate(classes) if found.estimator in pair), len(classes))
+
+
+def _nothing_to_choose(rivals: Sequence[Sweep], metric: Metric) -> HeldoutError:
+    if all(found.best is None for found in rivals):
+        return HeldoutError(
+            f"Every setting failed to fit. {' '.join(_failures(rivals))}",
+            "Mend the parameters that these messages name.",
+        )
+    reasons = (f"{f.algorithm}: {f.candidates[f.best or 0].reason}" for f in rivals)
+    return HeldoutError(
+        f"No algorithm could be scored by {metric.name} ({'; '.join(reasons)}).",
+        "Choose another `selection.metric`, use fewer `selection.folds`, or get probabilities "
+        "with `decision.calibration`.",
+    )
+
+
+def _failures(sweeps: Iterable[Sweep]) -> list[str]:
+    return [
+        f"{found.algorithm}, {count} fit{'s' * (count != 1)}: {message.rstrip('.')}."
+        for found in sweeps
+        for message, count in list(found.failures.items())[:3]
+    ]
+
+
+def selection_checks(selection: Selection) -> tuple[Check, ...]:
+    sweeps = [found for _, found in sorted(selection.sweeps.items())]
+    failures = " ".join(_failures(sweeps))
+    fits = Check("failed_fits", "failed" if failures else "passed", failures or "No fit failed.")
+    # Noise alone puts some preset at an edge in most studies; that matters if it was chosen.
+    watched = [found for found in sweeps if found.own_grid or found.algorithm == selection.chosen]
+    if all(len(found.candidates) < 3 for found in watched):
+        return Check("grid_edge", "skipped", "No grid is large enough to have an edge."), fits
+    if edges := [edge for found in watched for edge in _edges(found)]:
+        message = f"Best at the edge of the grid: {'; '.join(edges)}. A wider `grid` may do better."
+        return Check("grid_edge", "failed", message), fits
+    names = ", ".join(found.algorithm for found in watched)
+    return Check("grid_edge", "passed", f"No best setting is at its grid's edge ({names})."), fits
+
+
+def _edges(found: Sweep) -> Iterator[str]:
+    """Numeric parameters at the end of three or more values, where no other value does as well."""
+    if found.best is None or (best := found.candidates[found.best]).score is None:
+        return
+    for key, value in sorted(best.params.items()):
+        name = key.replace("__", ".").rpartition(".")[2]
+        tried = [candidate.params.get(key, "") for candidate in found.candidates]
+        numbers = sorted({v for v in tried if type(v) in (int, float)})
+        if len(numbers) < 3 or name in WITHOUT_EDGES or type(value) not in (int, float):
+            continue
+        lowest = value == numbers[0] and value not in NATURAL_ENDS[: 1 + (name in COUNTS)]
+        highest = value == numbers[-1] and None not in tried
+        as_good = (
+            c.score is not None and _rounded(c.score) == _rounded(best.score) and other != value
+            for c, other in zip(found.candidates, tried, strict=True)
+        )
+        if (lowest or highest) and not any(as_good):
+            yield f"{found.algorithm} with {key} = {value}, the {'lowest' if lowest else 'highest'}"

@@ -1,0 +1,51 @@
+import pickle
+
+import numpy as np
+import pytest
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import StandardScaler
+
+from heldout.errors import HeldoutError
+from heldout.protocol.model import Model, refit
+
+
+def test_predictions_equal_scikit_learns_with_the_users_seed(make_table, study):
+    params = {"n_estimators": 9, "random_state": 5}
+    entry = {"params": params | {"class_weight": {"c0": 1, "c1": 4, "c2": 1}}}
+    run = study(make_table("multiclass"), {"forest": entry})
+    ours = refit(run.algorithms["forest"], {"max_depth": 3}, run.development).predict(run.test)
+    forest = RandomForestClassifier(max_depth=3, class_weight={0: 1, 1: 4, 2: 1}, **params)
+    theirs = make_pipeline(StandardScaler(), forest).fit(run.train.x, run.train.y)
+    assert np.array_equal(ours.scores, theirs.predict_proba(run.test.x))
+    assert np.array_equal(ours.predicted, theirs.predict(run.test.x))
+
+
+@pytest.mark.parametrize(
+    ("task", "entry", "decision"),
+    [
+        (
+            "multilabel",
+            {"preset": "svm", "steps": {"select": {"k": 3}, "pca": {}}},
+            {"threshold": 0.3},
+        ),
+        ("multiclass", {"preset": "tree"}, {"calibration": "isotonic"}),
+        ("multioutput", {"preset": "sgd", "steps": {"select": {"k": 3}}}, {}),
+        ("binary", {"column": "score"}, {"policy": "threshold"}),
+    ],
+)
+def test_a_saved_model_holds_nothing_of_ours(make_table, study, task, entry, decision):
+    table = make_table(task, extra={"score": np.linspace(0, 9, 120)})
+    run = study(table, {"it": entry}, decision=decision)
+    model = refit(run.algorithms["it"], {}, run.development)
+    saved = pickle.dumps(model.plain())
+    before, after = model.predict(run.test), Model.from_plain(pickle.loads(saved)).predict(run.test)
+    assert b"heldout" not in saved
+    assert np.array_equal(before.predicted, after.predicted)
+    assert np.array_equal(before.scores, after.scores)
+
+
+def test_a_failed_refit_says_why(make_table, study):
+    run = study(make_table(), {"logistic": {}})
+    with pytest.raises(HeldoutError, match="cannot be fitted on 72 rows"):
+        refit(run.algorithms["logistic"], {"l1_ratio": 1, "solver": "lbfgs"}, run.development)
