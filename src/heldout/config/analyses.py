@@ -115,7 +115,7 @@ class SimulationConfig(Section):
     replicates: int = Field(200, ge=2, le=100_000, description="Simulated studies at each size.")
     generator: str | None = Field(
         None,
-        description="Left out: `data.generator` or, for real data, `fitted` (to the non-test rows).",
+        description="Left out: `data.generator` or, for real data, `fitted` (to non-test rows).",
     )
     params: dict[str, Any] = Field(
         {}, description="The generator's parameters; `effect` runs from 0 (none) to 1 (all of it)."

@@ -77,7 +77,8 @@ class Gaussian(Tabular):
     def sample(self, rows: int, rng: np.random.Generator) -> Sample:
         y = rng.choice(len(self.shares), rows, p=self.shares)
         x = rng.standard_normal((rows, self.features)) + self.means[y]
-        return Sample("binary" if len(self.shares) == 2 else "multiclass", x, y)
+        count = len(self.shares)
+        return Sample("binary" if count == 2 else "multiclass", x, y, classes=count)
 
 
 class Linear(Tabular):
@@ -116,9 +117,9 @@ class Noise(Generator):
         return self.features
 
     def sample(self, rows: int, rng: np.random.Generator) -> Sample:
-        classes = {"binary": 2, "multiclass": 3}.get(self.task)
+        classes = {"binary": 2, "multiclass": 3}.get(self.task, 0)
         y = rng.integers(classes, size=rows) if classes else rng.standard_normal(rows)
-        return Sample(self.task, rng.standard_normal((rows, self.features)), y)
+        return Sample(self.task, rng.standard_normal((rows, self.features)), y, classes=classes)
 
 
 class Dependent(Tabular):

@@ -10,20 +10,23 @@ from pydantic import ConfigDict, Field
 
 from heldout.config.data import Task
 from heldout.config.section import Section
+from heldout.data.table import Schema, Table
 from heldout.stats.arrays import Array
+from heldout.stats.units import Units
 
 TARGET, GROUP, TIME = "y", "subject", "time"
 
 
 @dataclass(frozen=True)
 class Sample:
-    """Simulated rows. Classes are numbered from 0."""
+    """Simulated rows. Classes, where the task has them, are numbered from 0."""
 
     task: Task
     x: Array
     y: Array
     group: Array | None = None
     time: Array | None = None
+    classes: int = 2
 
     @property
     def names(self) -> list[str]:
@@ -46,12 +49,24 @@ class Sample:
         return pd.concat([pd.DataFrame(self.x, columns=self.names), pd.DataFrame(present)], axis=1)
 
 
-class Generator(Section):
-    """A population, which its parameters fix: no seed or sample changes it."""
+def simulated_table(schema: Schema, sample: Sample) -> Table:
+    """Simulated rows never repeat, so their numbers can stand in for hashes of their content."""
+    row = np.arange(1, len(sample.y) + 1)
+    key, time = row.astype(np.uint64), None if sample.time is None else sample.time.astype(float)
+    if sample.group is None:
+        return Table(schema, sample.x, sample.y, row, key, Units("row", key, time))
+    units = Units("group", sample.group.astype(np.uint64), time)
+    return Table(schema, sample.x, sample.y, row, key, units)
 
+
+class Dial(Section):
     model_config = ConfigDict(allow_inf_nan=False)
 
     effect: float = Field(1, ge=0, description="Multiplies the signal; 0 switches it off.")
+
+
+class Generator(Dial):
+    """A population, which its parameters fix: no seed or sample changes it."""
 
     @abstractmethod
     def sample(self, rows: int, rng: np.random.Generator) -> Sample: ...

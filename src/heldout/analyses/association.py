@@ -1,0 +1,97 @@
+"""Whether a column goes with a target, for any kind of either, and by unit."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse, special, stats
+
+from heldout.data.table import Feature, Table
+from heldout.stats.arrays import Array
+
+MOST_LEVELS = 20
+CELLS_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Association:
+    """By feature: its strongest rank correlation with the target, and the p-value for any."""
+
+    correlation: Array
+    p: Array
+
+
+def target_columns(table: Table) -> Array:
+    """The target as numbers: a column per class (one for two), label or numeric target."""
+    target = table.schema.target
+    if target.task == "multiclass":
+        return np.asarray(table.y[:, None] == np.arange(len(target.classes)), dtype=float)
+    return np.asarray(table.y.reshape(len(table), -1), dtype=float)
+
+
+def feature_columns(x: Array, features: Sequence[Feature]) -> tuple[Array, Array]:
+    """Numbers as they are and categories as indicators, with the feature of each column."""
+    blocks = []
+    for values, feature in zip(x.T, features, strict=True):
+        if feature.kind != "category":
+            blocks.append(values[:, None])
+            continue
+        levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+        levels = levels[np.argsort(-counts, kind="stable")[:MOST_LEVELS]]
+        levels = levels.max(initial=0, keepdims=True) if len(levels) <= 2 else levels
+        blocks.append(np.where(np.isnan(values)[:, None], np.nan, values[:, None] == levels))
+    owner = np.repeat(np.arange(len(blocks)), [block.shape[1] for block in blocks])
+    return np.hstack(blocks), owner
+
+
+def associate(
+    x: Array, features: Sequence[Feature], targets: Array, clusters: Array
+) -> Association:
+    """Test each feature against the columns of `targets`; `clusters` are the independent units.
+
+    A pair of columns must pass two tests: Spearman's t test (for two classes, the rank-sum test),
+    and a t test on each cluster's sum of products of centred ranks. The second allows for any
+    dependence within a cluster, and for a column whose few odd values would fool the first. A
+    feature's p-value is that of its best pair, times the number of its pairs (Bonferroni).
+    """
+    columns, owner = feature_columns(x, features)
+    step = max(CELLS_AT_ONCE // len(x), 1)
+    ranked = _ranks(targets)
+    parts = [
+        _test_pairs(columns[:, start : start + step], ranked, clusters)
+        for start in range(0, len(owner), step)
+    ]
+    correlation, p = np.concatenate(parts, axis=1)
+    order = np.lexsort((-np.abs(correlation), p, owner))
+    best = order[np.searchsorted(owner[order], np.arange(len(features)))]
+    pairs = np.bincount(owner) * targets.shape[1]
+    return Association(correlation[best], np.minimum(p[best] * pairs, 1))
+
+
+def _ranks(values: Array) -> Array:
+    return np.asarray(stats.rankdata(values, axis=0, nan_policy="omit"))
+
+
+def _test_pairs(columns: Array, targets: Array, clusters: Array) -> Array:
+    """The correlation and p-value of each column with its best target, on the rows it has."""
+    seen = ~np.isnan(columns)
+    rows = seen.sum(axis=0)
+    member = sparse.csr_array((np.ones(len(clusters)), (clusters, np.arange(len(clusters)))))
+    used = ((member @ seen) > 0).sum(axis=0)
+    x = np.where(seen, _ranks(columns) - (rows + 1) / 2, 0)
+    best = np.stack([np.zeros(len(rows)), np.ones(len(rows))])
+    for target in targets.T:
+        with np.errstate(divide="ignore", invalid="ignore"):
+            y = np.where(seen, target[:, None] - target @ seen / rows, 0)
+            sums = member @ (x * y)
+            total = sums.sum(axis=0)
+            r = (total / np.sqrt((x**2).sum(axis=0) * (y**2).sum(axis=0))).clip(-1, 1)
+            by_row = r * np.sqrt((rows - 2) / (1 - r**2))
+            scatter = np.maximum((sums**2).sum(axis=0) - total**2 / used, 0)
+            by_cluster = total / np.sqrt(scatter * used / (used - 1))
+        p = 2 * np.maximum(
+            special.stdtr(rows - 2, -np.abs(by_row)),
+            special.stdtr(used - 1, -np.abs(by_cluster)),
+        )
+        best = np.where(p < best[1], [r, p], best)
+    return np.asarray(best)

@@ -1,0 +1,75 @@
+"""Which rows of a new table the original study already had."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy import special
+
+from heldout.data.table import Table
+from heldout.errors import HeldoutError
+from heldout.protocol.partition import Assignment
+from heldout.stats.arrays import Array
+
+# Where this share of the original's rows have a twin, a new row that matches one proves nothing.
+COMMON_TWINS = 0.05
+IMPLAUSIBLE = 1e-6
+
+
+@dataclass(frozen=True)
+class Overlap:
+    """Masks over the new rows: copies of an original row, and other rows of an original group."""
+
+    rows: Array
+    groups: Array
+
+    @property
+    def either(self) -> Array:
+        return np.asarray(self.rows | self.groups)
+
+
+def check_independent(new: Table, assignment: Assignment, known: Table | None = None) -> Overlap:
+    """Refuse a table of which the study had more than half.
+
+    Given the non-test rows `known`, this also sees copies whose identifier or target was changed.
+    """
+    grouped, own_units = new.units.kind == "group", len(np.unique(assignment.unit))
+    # If the study itself kept copies of a row together, it did not put them down to chance.
+    by_chance = grouped or own_units > len(np.unique(assignment.key))
+    rows = _copies(new.key, assignment.key) if by_chance else np.isin(new.key, assignment.key)
+    if known is not None:
+        rows |= _copies(_feature_hashes(new), _feature_hashes(known))
+    groups = np.isin(new.units.ids, assignment.unit) & ~rows & grouped
+    overlap = Overlap(rows, groups)
+    if overlap.either.sum() > len(new) / 2:
+        kinds = {"repeat its rows": rows.sum(), "belong to its groups": groups.sum()}
+        counts = " and ".join(f"{count:,} {kind}" for kind, count in kinds.items() if count)
+        raise HeldoutError(
+            f"The new data are not independent of the study: of {len(new):,} rows, {counts}.",
+            "Give only rows that the study never had"
+            + ("; if new groups reuse old names, rename them." if groups.any() else "."),
+        )
+    return overlap
+
+
+def _feature_hashes(table: Table) -> Array:
+    # Single precision, so that a trip through a spreadsheet does not hide a copy.
+    with np.errstate(over="ignore"):
+        values = pd.DataFrame(table.x.astype(np.float32))
+    return np.asarray(pd.util.hash_pandas_object(values, index=False))
+
+
+def _copies(new: Array, old: Array) -> Array:
+    """Which hashes in `new` are copies of `old` ones, and not matches by chance.
+
+    A fresh row matches about as often as an old row has a twin (Good and Turing's estimate).
+    """
+    matches = np.isin(new, old)
+    counts = np.unique(old, return_counts=True)[1]
+    twins = counts[counts > 1].sum() / len(old)
+    if twins < COMMON_TWINS or np.array_equal(np.sort(new), np.sort(old)):
+        return matches
+    # The estimate has its own error, which Laplace's rule and a strict threshold allow for.
+    usual = (twins * len(old) + 1) / (len(old) + 2)
+    spread = np.sqrt(2 * usual * (1 - usual) * (1 / len(new) + 1 / len(old)))
+    return np.asarray(matches & (special.ndtr((usual - matches.mean()) / spread) < IMPLAUSIBLE))

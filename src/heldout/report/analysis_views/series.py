@@ -1,0 +1,30 @@
+"""Marks and cells made from the rows of an analysis's table."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from heldout.analyses.findings import Record
+from heldout.report.plot import Dots, Line, Mark, Segments
+from heldout.stats.arrays import Array
+from heldout.stats.estimates import Interval
+
+
+def column(rows: Sequence[Record], key: str) -> Array:
+    return np.array([row[key] for row in rows], dtype=float)
+
+
+def interval_of(row: Record, value: str = "value") -> Interval:
+    return Interval(row[value], row["low"], row["high"])
+
+
+def series(
+    rows: Sequence[Record], x: str, y: str, colour: str, label: str = "", faint: bool = False
+) -> list[Mark]:
+    """A line through the points, with bars of two standard errors from the column `y`_se."""
+    across, up, reach = column(rows, x), column(rows, y), 2 * column(rows, f"{y}_se")
+    return [
+        Segments(across, up - reach, across, up + reach, colour, width=0.8),
+        Line(across, up, colour, label, dash="dashed" if faint else "solid"),
+        Dots(across, up, colour, size=3.5, hollow=faint),
+    ]
