@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: install run test lint lock
+.PHONY: install run test test-slow lint lock
 
 install: .venv/installed
 
@@ -17,7 +17,11 @@ run: install
 	$(BIN)/heldout run
 
 test: install
-	$(BIN)/pytest -n 2 --dist worksteal
+	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"
+
+# Installing from a wheel and a git URL, DVC's queue, random kills and a real SLURM.
+test-slow: install
+	$(BIN)/pytest -n 2 --dist worksteal -m slow
 
 lint: install
 	$(BIN)/ruff check .

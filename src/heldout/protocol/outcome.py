@@ -2,13 +2,17 @@
 
 from dataclasses import dataclass
 
+import numpy as np
+
 from heldout.config import Config
-from heldout.data.characteristics import Characteristics
-from heldout.data.checks import Check
+from heldout.data.characteristics import Characteristics, describe
+from heldout.data.checks import Check, run_checks
+from heldout.data.table import HOLDOUT, PARTS, TEST, TRAIN, Table
 from heldout.protocol.choices import Selection
-from heldout.protocol.partition import Assignment, Development
+from heldout.protocol.partition import Assignment, Development, Partition
 from heldout.stats.estimates import Estimates, Verdicts
 from heldout.stats.predictions import Evaluation
+from heldout.stats.units import Units
 
 
 @dataclass(frozen=True)
@@ -25,3 +29,22 @@ class Outcome:
     evaluations: tuple[Evaluation, ...]
     estimates: Estimates
     verdicts: Verdicts
+
+
+def describe_parts(table: Table, parts: Partition) -> dict[str, Characteristics]:
+    codes = parts.assignment.part
+    return {
+        PARTS[code]: describe(table.take(np.flatnonzero(codes == code)))
+        for code in (TRAIN, HOLDOUT, TEST)
+        if code in codes
+    }
+
+
+def check_parts(
+    development: Development, assignment: Assignment, config: Config
+) -> tuple[Check, ...]:
+    """The checks of the data. Of the test rows they learn only how many units there are."""
+    tested = assignment.part == (TRAIN if config.selection.method == "nested" else TEST)
+    time = None if assignment.time is None else assignment.time[tested]
+    units = Units(development.table.units.kind, assignment.unit[tested], time)
+    return run_checks(development.table, units, config)

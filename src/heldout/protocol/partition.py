@@ -28,12 +28,13 @@ class Development:
 
 @dataclass(frozen=True)
 class Assignment:
-    """Every row's part (an index into PARTS) with its hashes, but none of its values."""
+    """Every row's part (an index into PARTS) with its hashes and time, but no other value."""
 
     row: Array
     part: Array
     key: Array
     unit: Array
+    time: Array | None = None
 
 
 @dataclass(frozen=True)
@@ -42,6 +43,7 @@ class Partition:
     test: Table
     assignment: Assignment
     repeat: int = 0
+    drawn_from: int = 0  # rows that the test rows were drawn from; 0 if the user named them
 
 
 def partition(table: Table, config: Config) -> list[Partition]:
@@ -76,8 +78,9 @@ def partition_at(table: Table, config: Config, index: int) -> Partition:
     known = np.flatnonzero(part <= HOLDOUT)
     table = _without_constants(table, known)
     development = _development(table.take(known), part[known], config)
-    assignment = Assignment(table.row, part, table.key, table.units.ids)
-    return Partition(development, table.take(np.flatnonzero(part == TEST)), assignment, repeat)
+    assignment = Assignment(table.row, part, table.key, table.units.ids, table.units.time)
+    test, drawn_from = table.take(np.flatnonzero(part == TEST)), len(table) * (table.part is None)
+    return Partition(development, test, assignment, repeat, drawn_from)
 
 
 def _three_parts(table: Table, config: Config) -> Array:

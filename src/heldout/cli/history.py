@@ -1,0 +1,40 @@
+from argparse import Namespace
+
+from heldout.engine.glance import aligned, number
+from heldout.study.history import Experiment, experiments
+from heldout.study.ledger import ledger_folders, read_looks
+
+
+def main(arguments: Namespace) -> None:
+    past, looks = experiments(), read_looks(ledger_folders())
+    print(f"Experiments: {len(past)}")
+    if past:
+        heading = ["commit", "date", "name", "chosen", "test score", "changed from the line above"]
+        print(aligned([heading, *map(_row, past)]))
+    print(f"\nLooks at test rows: {len(looks)}")
+    if looks:
+        rows = [
+            [
+                look.date[:16].replace("T", " "),
+                look.commit[:7],
+                str(look.seed),
+                str(look.test_rows),
+                look.chosen,
+                ", ".join(look.settings),
+            ]
+            for look in looks
+        ]
+        print(aligned([["date (UTC)", "commit", "seed", "rows", "chosen", "scored"], *rows]))
+
+
+def _row(experiment: Experiment) -> list[str]:
+    summary = experiment.summary
+    value, low, high = (number(summary["headline"][key]) for key in ("value", "low", "high"))
+    return [
+        experiment.commit,
+        experiment.date,
+        experiment.name[:40],
+        summary["chosen"],
+        f"{summary['metric']} {value} ({low} to {high})",
+        "; ".join(experiment.changes),
+    ]

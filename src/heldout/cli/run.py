@@ -1,0 +1,94 @@
+"""`heldout run`: Snakemake in this process, with progress and a closing summary."""
+
+import gc
+import signal
+import sys
+from argparse import Namespace
+from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
+from typing import Any
+
+from heldout.cli.progress import progress
+from heldout.config.loading import read_config
+from heldout.engine.glance import selection_text, study_text
+from heldout.engine.session import Session, current_session
+from heldout.errors import HeldoutError, raise_all
+from heldout.study.jobs import Job
+from heldout.study.layout import CONFIG, RESULTS
+from heldout.study.publish import is_current
+
+
+def main(arguments: Namespace) -> None:
+    until, extra = getattr(arguments, "until", None), arguments.snakemake
+    if until == "select":
+        reach("explore", extra)
+    elif until not in (None, "report"):
+        reach("publish", ["--until", until, *extra])
+    elif jobs := reach("publish", extra):
+        print(f"{study_text(jobs)}\n\nReport: {(RESULTS / 'report.html').absolute()}")
+
+
+def reach(goal: str, extra: list[str]) -> list[Job]:
+    """Run a goal, and give its jobs; none if it was not reached, as after a dry run."""
+    session = current_session()
+    # Snakemake alone reads `--config` and its kin, so with arguments for it, it opens the session.
+    if not extra:
+        _open(session)
+        if _is_reached(session, goal):
+            if goal == "explore":
+                print(selection_text(session.goal(goal)))
+            return session.goal(goal)
+    with progress(session, goal):
+        succeeded = _snakemake(session, [goal, *(extra or ["--quiet", "all"])])
+    if not succeeded:
+        _raise_failures(session)
+    return session.goal(goal) if session.goals and _is_reached(session, goal) else []
+
+
+def _open(session: Session) -> None:
+    """A new plan takes as long as importing Snakemake, so the two overlap."""
+    gc.disable()
+    with ThreadPoolExecutor(1) as pool:
+        session.open(read_config(CONFIG), lambda: pool.submit(import_module, "snakemake.cli"))
+
+
+def _is_reached(session: Session, goal: str) -> bool:
+    jobs = session.goal(goal)
+    return all(job.folder.is_dir() for job in jobs) and (goal == "explore" or is_current(jobs))
+
+
+def _snakemake(session: Session, words: list[str]) -> bool:
+    snakemake = import_module("snakemake.cli")
+    gc.freeze()
+    gc.enable()
+    interrupted = False
+
+    def interrupt(*_: Any) -> None:
+        nonlocal interrupted
+        interrupted = True
+        session.stop()
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGINT, interrupt)
+    sys.argv = ["snakemake", *words]
+    try:
+        snakemake.main(words)
+    except SystemExit as end:
+        if interrupted:
+            raise KeyboardInterrupt from None
+        if isinstance(end.code, str):
+            raise
+        return not end.code
+    return True
+
+
+def _raise_failures(session: Session) -> None:
+    distinct = {str(error): (title, error) for title, error in session.failures.items()}
+    raise_all(
+        [
+            HeldoutError(f"In {title}: {cause.problem}", cause.remedy)
+            for title, error in distinct.values()
+            for cause in error.causes
+        ]
+    )
+    raise HeldoutError("Snakemake failed.", "See its message above, and the logs in work/logs/.")

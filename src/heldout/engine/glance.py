@@ -1,0 +1,81 @@
+"""Results at a glance, as text for the terminal."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from heldout.study.files import read_json
+from heldout.study.jobs import Job
+from heldout.study.layout import RESULTS
+
+
+def aligned(rows: Sequence[Sequence[str]]) -> str:
+    rows = [[printable(cell) for cell in row] for row in rows]
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    return "\n".join("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+
+
+def printable(text: str) -> str:
+    """A label from a user's table must not steer the terminal."""
+    return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
+
+
+def number(value: float | None) -> str:
+    if value is None:
+        return "–"
+    return f"{value:.3f}" if 0.01 <= abs(value) < 100 or value == 0 else f"{value:.4g}"
+
+
+def failed_checks(checks: Sequence[dict[str, Any]]) -> str:
+    failed = [check for check in checks if check["status"] == "failed"]
+    return "\n".join(f"Check {check['code']} failed: {check['message']}" for check in failed)
+
+
+def selection_text(jobs: list[Job]) -> str:
+    folders = {job.stage: job.folder for job in jobs}
+    best = read_json(folders["select"] / "best.json")
+    rows = [
+        [_marked(name, best), number(found["score"]), _setting(found["params"])]
+        for name, found in best["algorithms"].items()
+    ]
+    return _paragraphs(
+        aligned([["  algorithm", f"holdout {best['metric']}", "best setting"], *rows]),
+        failed_checks(read_json(folders["check"] / "checks.json")),
+        "These scores made the choice, so they flatter. The test rows are still closed.\n"
+        f"Every setting: {folders['select']}/public/tables/sweep.csv",
+    )
+
+
+def study_text(jobs: list[Job]) -> str:
+    summary = read_json(RESULTS / "summary.json")
+    rows = []
+    for name, found in summary["algorithms"].items():
+        score = found["test"][summary["metric"]]
+        interval = f"{number(score['low'])} to {number(score['high'])}"
+        rows.append(
+            [_marked(name, summary), number(score["value"]), interval, _setting(found["params"])]
+        )
+    level = f"{summary['level'] * 100:g}% interval"
+    return _paragraphs(
+        aligned([["  algorithm", f"test {summary['metric']}", level, "setting"], *rows]),
+        "\n".join(f"Left out {name}: {why}" for name, why in summary["left_out"].items()),
+        sentences(jobs, "conclude"),
+        failed_checks(summary["checks"]),
+    )
+
+
+def sentences(jobs: list[Job], stage: str, label: str = "") -> str:
+    job = next(job for job in jobs if (job.stage, job.label) == (stage, label))
+    return printable((job.folder / "verdict.txt").read_bytes().decode())
+
+
+def _marked(name: str, study: dict[str, Any]) -> str:
+    return f"{'*' if name == study['chosen'] else ' '} {name}"
+
+
+def _setting(params: dict[str, Any] | None) -> str:
+    shown = {k: f"{v:.4g}" if isinstance(v, float) else v for k, v in (params or {}).items()}
+    return ", ".join(f"{name}={value}" for name, value in shown.items())
+
+
+def _paragraphs(*texts: str) -> str:
+    return printable("\n\n".join(filter(None, texts)))

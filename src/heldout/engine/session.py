@@ -1,0 +1,125 @@
+"""One run of a study, as the Snakefile and the commands see it."""
+
+import shutil
+import threading
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from heldout.engine.closing import closing_jobs
+from heldout.engine.plan import Plan, replication_files
+from heldout.engine.worker import Worker
+from heldout.errors import HeldoutError
+from heldout.study.files import json_bytes, read_json, write_whole
+from heldout.study.fingerprints import code_fingerprint, fingerprint
+from heldout.study.jobs import Job, frozen_job
+from heldout.study.layout import LOGS, SPECS, UNFINISHED
+from heldout.study.ledger import ledger_folders, on_same_data, read_looks, record
+from heldout.study.lock import lock_study
+from heldout.study.publish import mend_results
+from heldout.study.store import recover
+
+EXPLORING = ("collect", "partition", "check", "sweep", "select")
+
+
+class Session:
+    """On a cluster node nothing is planned, and jobs are read as they were frozen."""
+
+    def __init__(self) -> None:
+        self.goals: dict[str, list[Job]] = {}
+        self.finished: set[str] = set()
+        self.failures: dict[str, HeldoutError] = {}
+        self._jobs: dict[str, Job] = {}
+        self._worker: Worker | None = None
+        self._starting = threading.Lock()
+
+    def open(self, settings: dict[str, Any], meanwhile: Callable[[], Any] = lambda: None) -> None:
+        """Plan each goal's jobs and find the finished ones; start `meanwhile` if that is slow."""
+        lock_study()
+        mend_results()
+        shutil.rmtree(UNFINISHED, ignore_errors=True)
+        if (plan := self._cached_plan(settings)) is None:
+            self.worker()
+            meanwhile()
+            plan = self._new_plan(settings)
+        folders = ledger_folders()
+        looks = read_looks(folders)
+        record(looks, folders)
+        evaluate = plan.stage("evaluate")[0]
+        looks = on_same_data(looks, evaluate.settings["marks"])
+
+        simulated = plan.simulation_requested or recover(plan.simulation[-1].name)
+        rows = [
+            job for job in plan.study if job.stage in ("collect", "partition") and not job.label
+        ]
+        goals = {
+            "publish": plan.study + (plan.simulation if simulated else []),
+            # A simulation reports the study too, but never causes its evaluation.
+            "simulate": (plan.study if recover(evaluate.name) else rows) + plan.simulation,
+        }
+        self.goals = {goal: jobs + closing_jobs(plan, jobs, looks) for goal, jobs in goals.items()}
+        if len(plan.stage("partition")) == 1:
+            self.goals["explore"] = [job for job in plan.study if job.stage in EXPLORING]
+        context = {"ledger": [str(folder) for folder in folders]}
+        self._jobs = {j.key: replace(j, context=context) for js in self.goals.values() for j in js}
+        self.finished = {key for key, job in self._jobs.items() if recover(job.name)}
+
+    def goal(self, name: str) -> list[Job]:
+        if name not in self.goals:
+            raise HeldoutError(
+                "Nested cross-validation tests on every row, so none can be explored freely.",
+                "Explore with `selection.method: cv`, or run the whole study.",
+            )
+        return self.goals[name]
+
+    def freeze(self) -> None:
+        for job in self._jobs.values():
+            job.freeze()
+
+    def job(self, key: str) -> Job:
+        return self._jobs.get(key) or frozen_job(key)
+
+    def execute(self, key: str, threads: int) -> None:
+        job = self.job(key)
+        try:
+            self.worker().call("heldout.engine.tasks:run_job", [key], job.log, threads)
+        except HeldoutError as error:
+            self.failures[job.title] = error
+            raise
+
+    def worker(self) -> Worker:
+        with self._starting:
+            self._worker = self._worker or Worker()
+            return self._worker
+
+    def stop(self) -> None:
+        if self._worker:
+            self._worker.stop()
+
+    def _cached_plan(self, settings: dict[str, Any]) -> Plan | None:
+        try:
+            plan = Plan.from_plain(read_json(_plan_path(settings)))
+        except (OSError, ValueError, TypeError, KeyError):
+            return None
+        return plan if plan.holds() else None
+
+    def _new_plan(self, settings: dict[str, Any]) -> Plan:
+        arguments = [settings, replication_files()]
+        plain = self.worker().call("heldout.engine.tasks:make_plan", arguments, LOGS / "plan.log")
+        write_whole(_plan_path(settings), json_bytes(plain))
+        return Plan.from_plain(plain)
+
+
+def _plan_path(settings: dict[str, Any]) -> Path:
+    # As text, since the order of a grid's parameters is the order of its settings.
+    return (
+        SPECS / f"plan-{fingerprint(repr(settings), replication_files(), code_fingerprint())}.json"
+    )
+
+
+@cache
+def current_session() -> Session:
+    """`heldout run` opens it early, and the Snakefile then finds it open."""
+    return Session()

@@ -1,0 +1,47 @@
+"""Read the data and the config as a run would, fitting nothing, to find mistakes before any job."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from heldout.analyses.registry import ANALYSES, requested
+from heldout.config import Config
+from heldout.data.table import Table
+from heldout.errors import HeldoutError, raise_all
+from heldout.protocol.algorithms import Roster, resolve_algorithms
+from heldout.protocol.partition import Partition, partition_at
+from heldout.stats.metrics import metrics_for, primary_metric
+
+
+@dataclass(frozen=True)
+class Survey:
+    partition: Partition
+    roster: Roster
+    metric: str
+
+
+def survey(config: Config, table: Table) -> Survey:
+    target, parts = table.schema.target, partition_at(table, config, 0)
+    errors = _errors_of(
+        partial(primary_metric, config.selection.metric, target),
+        partial(metrics_for, target, config.inference.metrics),
+    )
+    try:
+        roster = resolve_algorithms(config, parts.development)
+    except HeldoutError as error:
+        raise_all([*errors, error])
+    names = {*requested(config), *({"simulation"} & config.model_fields_set)}
+    checks = (partial(ANALYSES[n].check, config, parts.development, roster) for n in sorted(names))
+    raise_all(errors or _errors_of(*checks))
+    metric = config.selection.metric or primary_metric(None, target).name
+    return Survey(parts, roster, metric)
+
+
+def _errors_of(*steps: Callable[[], object]) -> list[HeldoutError]:
+    errors = []
+    for step in steps:
+        try:
+            step()
+        except HeldoutError as error:
+            errors.append(error)
+    return errors

@@ -1,0 +1,46 @@
+"""What a worker's forks do. Whatever this module imports, they find loaded."""
+
+import time
+from functools import cache
+from importlib import import_module
+from pathlib import Path
+
+from heldout.engine.planning import make_plan
+from heldout.errors import HeldoutError
+from heldout.study.fingerprints import code_fingerprint, file_hash
+from heldout.study.jobs import Job, frozen_job
+from heldout.study.store import producing
+
+__all__ = ["make_plan", "preload_late", "run_job"]
+
+code_fingerprint()  # of the code as it was loaded
+
+
+def run_job(key: str) -> None:
+    job, start = frozen_job(key), time.perf_counter()
+    print(job.title, flush=True)
+    _refuse_if_changed(job)
+    with producing(job.folder) as out:
+        import_module(f"heldout.stages.{job.stage}").run(job, out)
+        _refuse_if_changed(job)
+    print(f"finished in {time.perf_counter() - start:.2f} s")
+
+
+def _refuse_if_changed(job: Job) -> None:
+    """A result must never be filed under the fingerprint of something else."""
+    changed = [name for name, digest in job.sources.items() if file_hash(Path(name)) != digest]
+    if job.code != code_fingerprint():
+        changed.append("heldout or one of its libraries")
+    if changed:
+        raise HeldoutError(
+            f"{', '.join(changed)} changed after this run began.",
+            "Run again. Work that the change does not touch is kept.",
+        )
+
+
+@cache
+def preload_late() -> None:
+    """What planning does not need is loaded while it goes on."""
+    for stage in ("sweep", "check", "evaluate", "bootstrap", "figures"):
+        import_module(f"heldout.stages.{stage}")
+    import_module("heldout.report.figures").preload()

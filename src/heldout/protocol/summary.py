@@ -1,0 +1,101 @@
+"""A finished study as plain values: `summary.json` and `metrics.json`."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from heldout.data.table import PARTS
+from heldout.protocol.outcome import Outcome
+from heldout.stats.estimates import Estimates, Interval
+
+FORMAT = 1
+
+
+def summarise(outcome: Outcome) -> dict[str, Any]:
+    target = outcome.development.table.schema.target
+    estimates, verdicts = outcome.estimates, outcome.verdicts
+    return {
+        "format": FORMAT,
+        "task": target.task,
+        "positive": target.classes[1] if target.task in ("binary", "multilabel") else None,
+        "metric": estimates.metric,
+        "method": outcome.config.selection.method,
+        "level": estimates.level,
+        "rows": _rows(outcome),
+        "units": {"kind": estimates.unit, "test": estimates.unit_count},
+        "chosen": outcome.selection.chosen,
+        "headline": _interval(estimates.headline),
+        "best_on_test": verdicts.best_on_test,
+        "beats_baseline": verdicts.headline.significant,
+        "p_adjusted": verdicts.headline.p_adjusted,
+        "looks": verdicts.looks,
+        "family": verdicts.family,
+        "algorithms": {name: _algorithm(outcome, name) for name in estimates.scores},
+        "left_out": outcome.left_out | _failed(outcome),
+        "comparisons": [
+            {
+                "a": pair.a,
+                "b": pair.b,
+                "difference": pair.difference.value,
+                "low": pair.difference.low,
+                "high": pair.difference.high,
+                "test": pair.test.method,
+                "p": pair.test.p,
+                "detectable": pair.detectable,
+                **asdict(claim),
+            }
+            for pair, claim in zip(estimates.comparisons, verdicts.comparisons, strict=True)
+        ],
+        "checks": [asdict(check) for check in outcome.checks],
+    }
+
+
+def flat_metrics(estimates: Estimates) -> dict[str, Any]:
+    """The few numbers that DVC compares between experiments."""
+    metric, headline = estimates.metric, estimates.headline
+    numbers = {
+        metric: headline.value,
+        f"{metric}_low": headline.low,
+        f"{metric}_high": headline.high,
+    } | {f"{metric}_of_{name}": scores[metric].value for name, scores in estimates.scores.items()}
+    return {name: value for name, value in numbers.items() if value is not None}
+
+
+def _rows(outcome: Outcome) -> dict[str, int]:
+    counts = np.bincount(outcome.assignment.part, minlength=len(PARTS)).tolist()
+    rows = dict(zip(PARTS, counts, strict=True))
+    rows["excluded"] += len(outcome.development.table.schema.rows_without_target)
+    # When nested, rows are tested in turn, so they count under both train and test.
+    rows["test"] = len(np.unique(np.concatenate([e.row for e in outcome.evaluations])))
+    return rows
+
+
+def _algorithm(outcome: Outcome, name: str) -> dict[str, Any]:
+    estimates, found = outcome.estimates, outcome.selection.sweeps[name]
+    best = None if found.best is None else found.candidates[found.best]
+    claim = outcome.verdicts.beats_baseline.get(name)
+    simultaneous = estimates.simultaneous.get(name)
+    return {
+        "estimator": found.estimator,
+        "params": best and best.params,
+        "selection_score": best and best.score,
+        "failed_fits": found.failures,
+        "beats_baseline": claim is not None and claim.significant,
+        "p_adjusted": claim and claim.p_adjusted,
+        "test": {metric: _interval(score) for metric, score in estimates.scores[name].items()},
+        "simultaneous": simultaneous and _interval(simultaneous),
+        "classical_tests": [asdict(test) for test in estimates.classical_tests.get(name, ())],
+    }
+
+
+def _failed(outcome: Outcome) -> dict[str, str]:
+    return {
+        name: f"no setting could be scored: {'; '.join(found.failures)}"
+        for name, found in outcome.selection.sweeps.items()
+        if name not in outcome.estimates.scores
+    }
+
+
+def _interval(interval: Interval) -> dict[str, Any]:
+    return {k: v for k, v in asdict(interval).items() if k != "reason" or v is not None}

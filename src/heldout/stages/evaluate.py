@@ -1,0 +1,62 @@
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path
+
+import numpy as np
+
+from heldout.data.table import Table
+from heldout.protocol.choices import Selection
+from heldout.protocol.evaluation import evaluate
+from heldout.protocol.tables import predictions_table
+from heldout.report.tables import to_csv
+from heldout.stages.exchange import load_model, make_public, read_all
+from heldout.study.codec import content_hash, save
+from heldout.study.files import json_bytes
+from heldout.study.git import commit
+from heldout.study.jobs import Job
+from heldout.study.ledger import Look, record
+
+
+def run(job: Job, out: Path) -> None:
+    tests, selections = read_all(job, "test", Table), read_all(job, "selection", Selection)
+    look = _look(job, tests, selections)
+    record([look], [Path(folder) for folder in job.context["ledger"]])
+    # Without its date and commit, so that the same evaluation gives the same bytes.
+    (out / "look.json").write_bytes(json_bytes(asdict(look) | {"date": "", "commit": ""}))
+
+    evaluations = []
+    for test, selection, part in zip(tests, selections, job.settings["partitions"], strict=True):
+        if len(test):
+            fitted = [name for name, found in selection.sweeps.items() if found.best is not None]
+            models = {name: load_model(Path(part["models"][name])) for name in fitted}
+            origin = (part[name] for name in ("fitted_rows", "repeat", "drawn_from"))
+            evaluations.append(evaluate(models, selection.chosen, test, *origin))
+    save(out / "evaluations.npz", evaluations)
+    predictions = predictions_table(evaluations, tests[0].schema.target)
+    make_public(out, {"tables/predictions.csv": to_csv(predictions)})
+
+
+def _look(job: Job, tests: list[Table], selections: list[Selection]) -> Look:
+    """Identified by what is scored, and by nothing that a new version of the code changes."""
+    settings = [
+        {
+            name: {"estimator": found.estimator, "params": found.candidates[found.best].params}
+            for name, found in sorted(selection.sweeps.items())
+            if found.best is not None
+        }
+        for selection in selections
+    ]
+    schema = tests[0].schema
+    columns = [sorted(feature.name for feature in schema.features), schema.target.columns]
+    rows = [np.sort(test.key) for test in tests]
+    return Look(
+        id=content_hash([rows, columns, settings, job.settings["scored"]])[:16],
+        date=datetime.now(UTC).isoformat(timespec="microseconds"),
+        commit=commit(),
+        job=job.key,
+        seed=job.settings["scored"]["seed"],
+        chosen=selections[0].chosen,
+        settings=settings[0],
+        test_rows=len(np.unique(np.concatenate([test.row for test in tests]))),
+        marks=job.settings["marks"],
+    )

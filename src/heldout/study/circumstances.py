@@ -1,0 +1,24 @@
+"""What a result was made from, by its `provenance.json`, and how two such accounts differ."""
+
+from typing import Any
+
+
+def circumstances(made: dict[str, Any]) -> dict[str, Any]:
+    files = {name: digest[:7] for name, digest in (made["data"] | made["own_code"]).items()}
+    machine = {key: made[key] for key in ("seed", "code", "python", "platform")}
+    return _leaves(made["config"], "") | files | made["versions"] | machine
+
+
+def changes(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
+    return [
+        f"{key}: {before.get(key, 'unset')} → {now.get(key, 'unset')}"
+        for key in before | now
+        if before.get(key, ...) != now.get(key, ...)
+    ]
+
+
+def _leaves(node: Any, path: str) -> dict[str, Any]:
+    if not (isinstance(node, dict) and node):
+        return {path: node}
+    below = (_leaves(value, f"{path}.{key}".lstrip(".")) for key, value in node.items())
+    return {key: value for branch in below for key, value in branch.items()}
