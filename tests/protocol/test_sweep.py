@@ -171,3 +171,10 @@ def test_halving_scores_its_survivors_as_the_grid_does(make_table, study):
     shares = [candidate.share for candidate in halved.candidates]
     assert [shares.count(share) for share in (1 / 9, 1 / 3, 1)] == [12, 4, 2]
     assert halved.candidates[halved.best] == whole.candidates[halved.best]
+
+
+def test_an_estimator_that_writes_to_its_input_spoils_no_other_setting(make_table, study):
+    entry = {"estimator": "sklearn.linear_model.LinearRegression", "preprocess": "none"}
+    entry |= {"params": {"copy_X": False}, "grid": {"tol": [1e-6, 1e-7]}}
+    first, second = study(make_table("regression"), {"it": entry}).swept("it").candidates
+    assert first.score == pytest.approx(second.score)

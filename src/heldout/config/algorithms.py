@@ -22,11 +22,16 @@ def _steps_as_mapping(given: Any) -> Any:
     return given
 
 
+def _as_path(given: Any) -> Any:
+    """In Python, the class itself may be given."""
+    return f"{given.__module__}.{given.__name__}" if isinstance(given, type) else given
+
+
 class AlgorithmConfig(Section):
     """One competitor. Its name picks a preset unless `preset`, `estimator` or `column` is given."""
 
     preset: str | None = Field(None, description="A preset to use under another name.")
-    estimator: str | None = Field(
+    estimator: Annotated[str, BeforeValidator(_as_path)] | None = Field(
         None, description="A scikit-learn-compatible class, as `module.Class`."
     )
     column: Name | None = Field(None, description="An existing score column to compete with.")

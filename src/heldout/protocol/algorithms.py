@@ -15,7 +15,13 @@ from heldout.protocol.fitting.column import check_column
 from heldout.protocol.fitting.decisions import resolve_policy
 from heldout.protocol.fitting.steps import STEPS
 from heldout.protocol.partition import Development
-from heldout.protocol.presets import DEFAULT_CLASSIFIERS, DEFAULT_REGRESSORS, PRESETS, Grid
+from heldout.protocol.presets import (
+    DEFAULT_CLASSIFIERS,
+    DEFAULT_REGRESSORS,
+    PRESETS,
+    Grid,
+    settled_by,
+)
 from heldout.protocol.vetting import mistakes
 from heldout.seeds import derive_seed
 from heldout.stats.predictions import BASELINE
@@ -68,8 +74,7 @@ def resolve_algorithms(config: Config, development: Development) -> Roster:
 def _baseline(policy: Policy, shape: Shape) -> Algorithm:
     """The class shares or the mean. It follows costs and a fixed threshold, but learns nothing."""
     role = "Regressor" if shape.task == "regression" else "Classifier"
-    tuned = policy.rule == "threshold" and policy.threshold is None
-    policy = Policy() if tuned else replace(policy, calibration="none")
+    policy = Policy() if policy.tunes_threshold else replace(policy, calibration="none")
     return Algorithm(BASELINE, f"sklearn.dummy.Dummy{role}", preprocess="none", policy=policy)
 
 
@@ -126,8 +131,7 @@ def _with_preset_grid(
     shape, fewest = Shape.of(development), min(len(split.fit) for split in development.splits)
     spread = development.table.y.std(axis=0).mean() if shape.task == "regression" else 1
     magnitude = 10.0 ** round(log10(spread or 1))
-    # A chosen solver or penalty leaves no choice between L1 and L2.
-    fixed = {*entry.params, *(["l1_ratio"] if {"solver", "penalty"} & set(entry.params) else [])}
+    fixed = settled_by(entry.params)
     for option in PRESETS[str(algorithm.preset)].grids(shape, magnitude):
         usable = [{k: v for k, v in grid.items() if k not in fixed} for grid in _listed(option)]
         for grid in (grid for grid in usable if "n_neighbors" in grid):

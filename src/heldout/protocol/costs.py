@@ -96,6 +96,9 @@ def _histogram_boosting(params: Setting, s: Shape) -> float:
 
 def _descent(params: Setting, s: Shape) -> float:
     epochs = params["max_iter"] if params["tol"] is None else min(params["max_iter"], 30)
+    if "batch_size" in params:
+        per_batch = 2e-5 + s.columns * s.outputs * 3e-9
+        return float(epochs * (s.rows / params["batch_size"] * per_batch + s.cells * 4e-9))
     return float(epochs * s.outputs * (s.rows * 8e-8 + s.cells * 3e-9))
 
 
@@ -145,7 +148,7 @@ def seconds(algorithm: Algorithm, family: Sequence[Setting], shape: Shape) -> fl
     total = max(fits) if shortcut and shortcut.fits_once else sum(fits)
     total *= 1 if abilities(cls).several_targets else len(shape.target.columns)
     policy = algorithm.policy
-    if policy.calibration != "none" or (policy.rule == "threshold" and policy.threshold is None):
+    if policy.calibration != "none" or policy.tunes_threshold:
         total *= policy.folds
     return total + len(family) * (1e-3 + shape.new * shape.outputs * 1e-7)
 

@@ -81,7 +81,7 @@ def _checked(key: str, values: Any) -> Any:
         if not values:
             raise HeldoutError(f"The grid has no values for `{key}`.", "List one, or remove it.")
         return values
-    name, bounds = next(iter(values.items()), ("", ()))
+    name, bounds = next(iter(values.items())) if values else ("", [])
     if len(values) != 1 or name not in DISTRIBUTIONS:
         raise HeldoutError(
             f"`{key}: {text(values)}` is no distribution.",

@@ -6,6 +6,7 @@ from typing import Any
 
 from heldout.protocol.costs import Shape, units_in
 from heldout.protocol.fitting.algorithm import Setting
+from heldout.protocol.fitting.minibatch import unsupported
 
 Grid = dict[str, Any] | list[dict[str, Any]]
 
@@ -83,8 +84,9 @@ def _sgd(shape: Shape, _: float) -> list[Grid]:
     losses = ["log_loss", "hinge", "modified_huber"]
     if shape.task == "regression":
         losses = ["squared_error", "huber", "epsilon_insensitive"]
-    usual = {"loss": losses, "alpha": _powers(-4, -1), "max_iter": [5, 10, 20, 40, 80]}
-    return [usual, usual | {"alpha": [0.0001, 0.01], "max_iter": [2, 5, 10]}]
+    usual = {"loss": losses, "batch_size": [1, 32], "alpha": _powers(-4, -1)}
+    lean = {"loss": losses, "batch_size": [256], "alpha": [0.0001, 0.01], "max_iter": [2, 5, 10]}
+    return [usual | {"max_iter": [5, 10, 20, 40, 80]}, lean]
 
 
 def _mlp(shape: Shape, _: float) -> list[Grid]:
@@ -159,6 +161,16 @@ FLEXIBILITY = {
     **dict.fromkeys(("max_depth", "max_leaf_nodes", "learning_rate"), 1),
     **dict.fromkeys(("max_iter", "n_estimators"), 1),
 }
+
+
+def settled_by(params: Setting) -> set[str]:
+    """What leaves a preset's grid: the parameters that are fixed, and those that they rule out."""
+    ruled_out = {
+        "l1_ratio": "solver" in params or "penalty" in params,
+        "gamma": params.get("kernel") == "linear",
+        "batch_size": bool(unsupported(params)),
+    }
+    return {*params, *(name for name in ruled_out if ruled_out[name])}
 
 
 def flexibility(setting: Setting) -> tuple[float, ...]:

@@ -12,6 +12,7 @@ from heldout.protocol.fitting.algorithm import Algorithm, Setting
 from heldout.protocol.fitting.classes import abilities, arguments, build, defaults, kind, load
 from heldout.protocol.fitting.encoding import width
 from heldout.protocol.fitting.inner import refuse_own_splits
+from heldout.protocol.fitting.minibatch import in_batches, without_batches
 from heldout.protocol.fitting.steps import STEPS
 
 
@@ -28,6 +29,7 @@ def mistakes(algorithm: Algorithm, table: Table) -> Iterator[HeldoutError]:
     for setting in _with_every_value(algorithm.settings):
         try:
             given = arguments(algorithm, setting, target)
+            given = without_batches(given) if in_batches(cls, given) else given
             yield from (wrong := list(_parameters(cls, given)))
             if not wrong:
                 refuse_own_splits(_built(cls, given), table.units)

@@ -7,7 +7,14 @@ import pytest
 from sklearn.utils import all_estimators
 
 from heldout.protocol.fitting.problem import Problem, read
-from heldout.protocol.shortcuts import SHORTCUTS, fit_quickly, forests, kernels, neighbours
+from heldout.protocol.shortcuts import (
+    SHORTCUTS,
+    fit_quickly,
+    forests,
+    kernels,
+    logistic,
+    neighbours,
+)
 
 pytestmark = pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
 
@@ -32,7 +39,7 @@ CASES = [
     ("RidgeClassifier", CLASSIFY, {}, ALPHAS, 1e-7),
     ("Lasso", REGRESS, TIGHT, {"alpha": [0.1, 0.3, 10]}, 1e-4),
     ("ElasticNet", "regression", TIGHT | {"positive": True}, ALPHAS, 1e-4),
-    ("LogisticRegression", CLASSIFY, TIGHT, {"C": [0.01, 1, 10]}, 1e-4),
+    ("LogisticRegression", CLASSIFY, {}, {"C": [0.01, 1, 1000]}, 1e-6),
     ("LogisticRegression", "binary", TIGHT | {"fit_intercept": False}, {"C": [0.1, 1]}, 1e-4),
     ("LogisticRegression", "binary", TIGHT | {"class_weight": "balanced"}, {"C": [0.1, 1]}, 1e-4),
     ("SVC", CLASSIFY, {"tol": 1e-7}, KERNELS, 1e-3),
@@ -102,7 +109,11 @@ def test_the_branches_for_large_tables_agree_too(make_table, monkeypatch):
     monkeypatch.setattr(kernels, "MAX_CELLS", 0)
     monkeypatch.setattr(kernels, "BLOCK_CELLS", 500)
     monkeypatch.setattr(neighbours, "SMALL_SEARCH", 0)
+    monkeypatch.setattr(logistic, "WARM_CELLS", 0)
     problem, new = split_problem(make_table, "multiclass", 2)
+    for fixed in (TIGHT, {"max_iter": 3}):
+        family = family_of("LogisticRegression", fixed, {"C": [0.01, 1, 10]})
+        assert_plain_answers("LogisticRegression", family, problem, new, 1e-4)
     assert_plain_answers("SVC", family_of("SVC", {"tol": 1e-7}, KERNELS), problem, new, 1e-3)
     name = "KNeighborsClassifier"
     assert_plain_answers(name, family_of(name, {}, KNN), problem, new, 1e-9)

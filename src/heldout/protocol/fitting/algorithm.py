@@ -26,6 +26,10 @@ class Policy:
     calibration: Calibration = "none"
     folds: int = 5
 
+    @property
+    def tunes_threshold(self) -> bool:
+        return self.rule == "threshold" and self.threshold is None
+
 
 @dataclass(frozen=True)
 class Algorithm:

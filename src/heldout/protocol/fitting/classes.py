@@ -11,7 +11,6 @@ from heldout.protocol.fitting.algorithm import Algorithm, Setting
 from heldout.stats.predictions import Target
 
 
-@cache
 def load(path: str) -> Any:
     module_name, _, name = path.replace(":", ".").rpartition(".")
     try:
@@ -50,6 +49,11 @@ def arguments(algorithm: Algorithm, setting: Setting, target: Target) -> Setting
         given["random_state"] = algorithm.seed
     if isinstance(weights := given.get("class_weight"), dict):
         given["class_weight"] = {_code(name, target): weight for name, weight in weights.items()}
+    if "n_jobs" in given:
+        # Jobs are the parallelism, and threads would add their sums in any order.
+        given["n_jobs"] = None if kind(cls) else 1
+    if kind(cls).startswith("SGD") and given.get("batch_size") == 1:
+        del given["batch_size"]
     if kind(cls) == "LogisticRegression":
         _settle_penalty(given, target)
     return given

@@ -69,15 +69,14 @@ def fit_decider(
     decider = Decider(target.task == "multiclass")
     needs_probabilities = costs is not None or threshold is not None
     calibrate = policy.calibration != "none" or (needs_probabilities and not sample.probabilistic)
-    tune = policy.rule == "threshold" and threshold is None
-    if calibrate or tune:
+    if calibrate or policy.tunes_threshold:
         truth, predictions = out_of_fold()
         cases = np.eye(len(target.classes))[truth] if decider.exclusive else truth
         columns = cases.reshape(len(truth), -1).T.astype(int)
     if calibrate:
         fit = _isotonic if policy.calibration == "isotonic" else _sigmoid
         decider = replace(decider, calibrators=tuple(map(fit, _margins(predictions).T, columns)))
-    if tune:
+    if policy.tunes_threshold:
         scores = np.asarray(decider.apply(predictions).scores).reshape(len(truth), -1).T
         pairs = zip(scores, columns, strict=True)
         threshold = np.array([_best_cut(*pair, policy.metric, one_of(target)) for pair in pairs])
@@ -131,10 +130,8 @@ def _best_cut(scores: Array, cases: Array, name: str, target: Target) -> float:
 
 
 def resolve_policy(config: DecisionConfig, target: Target) -> Policy:
-    if target.task == "regression" and (config.policy, config.calibration) != (
-        "most_probable",
-        "none",
-    ):
+    given = config.policy != "most_probable" or config.calibration != "none"
+    if target.task == "regression" and given:
         raise HeldoutError("`decision` is for classes, but the task is regression.", "Remove it.")
     if config.policy == "threshold":
         if target.task == "multiclass":

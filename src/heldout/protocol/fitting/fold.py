@@ -48,8 +48,9 @@ class Fold:
     def decide(self, family: Sequence[Setting], needs: str) -> list[Attempt]:
         """Predictions after the policy, where that matters: a ranking has no use for it."""
         policy = self.algorithm.policy
-        calibrates = policy.calibration != "none"
-        if needs == "scores" or (policy.rule == "most_probable" and not calibrates):
+        if needs == "probabilities" and policy.tunes_threshold:
+            policy = replace(policy, rule="most_probable")
+        if needs == "scores" or (policy.rule == "most_probable" and policy.calibration == "none"):
             return self.score(family, needs)
         inner: list[list[Attempt]] = []
 
@@ -92,14 +93,16 @@ class Fold:
         if self.algorithm.column:
             return [fit_column(self.algorithm, self.known).predict(self.new)]
         scorer, problem, new = self._prepared(setting)
-        scorer = with_estimators(self.algorithm, setting, scorer, problem)
-        return [scorer.finish(scorer.read(new, needs))]
+        scorer = with_estimators(self.algorithm, setting, scorer, _copied(problem))
+        return [scorer.finish(scorer.read(new.copy(), needs))]
 
     def _prepared(self, setting: Setting) -> tuple[Scorer, Problem, Array]:
         """Families come in the order of their steps, so keeping the latest is enough."""
         params = self.algorithm.parts(setting)[0]
         if self._latest is None or repr(self._latest[0]) != repr(params):
             scorer, problem, new = self._encoded
+            if params:
+                problem, new = _copied(problem), new.copy()
             with warnings.catch_warnings():
                 # Which setting met a shared step's warning would depend on the shards.
                 warnings.simplefilter("ignore")
@@ -115,6 +118,11 @@ class Fold:
     @cached_property
     def _inner(self) -> list["Fold"]:
         return inner_folds(self.algorithm, self.known)
+
+
+def _copied(problem: Problem) -> Problem:
+    """An estimator may write to what it is given, which the next setting needs unchanged."""
+    return replace(problem, x=problem.x.copy(), y=problem.y.copy())
 
 
 def inner_folds(algorithm: Algorithm, table: Table) -> list[Fold]:

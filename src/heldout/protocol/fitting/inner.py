@@ -1,10 +1,12 @@
 """Estimators that split their own rows, kept from splitting a group or reversing time."""
 
+from collections import deque
 from typing import Any
 
 from heldout.errors import HeldoutError
 from heldout.protocol.fitting.algorithm import Setting
 from heldout.protocol.fitting.classes import build, defaults, kind
+from heldout.protocol.fitting.minibatch import in_batches, train
 from heldout.protocol.fitting.problem import Problem
 from heldout.protocol.splits import folds, hold_out
 from heldout.seeds import derive_seed
@@ -16,6 +18,8 @@ AUTOMATIC_STOPPING = 10_000
 
 def fit_estimator(cls: Any, given: Setting, problem: Problem) -> Any:
     """Plain fitting. Unless the rows are independent, inner splits are drawn by unit and time."""
+    if in_batches(cls, given):
+        return deque(train(cls, given, problem), maxlen=1).pop()
     x, y, units = problem.x, problem.y, problem.rows.units
     estimator = build(cls, given, problem.seed)
     if units.kind == "row" and units.time is None:

@@ -8,6 +8,7 @@ from scipy.special import expit
 from sklearn import config_context
 
 from heldout.protocol.fitting.algorithm import Setting
+from heldout.protocol.fitting.minibatch import in_batches, train
 from heldout.protocol.fitting.problem import Problem, classified, read
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
@@ -25,6 +26,12 @@ def epochs(
     unusual = params["average"] or params["early_stopping"] or params.get("class_weight")
     if len(stops) < 2 or unusual:
         return []
+    if in_batches(cls, params):
+        models = train(cls, params | {"max_iter": stops[-1]}, problem)
+        kept = {
+            m.n_iter_: read(m, new, problem.target, needs) for m in models if m.n_iter_ in stops
+        }
+        return [kept[setting["max_iter"]] for setting in family]
     answers = {}
     if params["tol"] is not None:
         # Every limit beyond the epoch at which the run stops by itself gives the same model.

@@ -14,6 +14,9 @@ from heldout.protocol.fitting.problem import Problem, classified, read
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
 
+# On less than this, a cold start costs little, and takes the very steps of a plain fit.
+WARM_CELLS = 200_000
+
 Loss = Callable[[Array], tuple[float, Array]]
 
 
@@ -51,10 +54,20 @@ def _quasi_newton(
         total += float(np.vdot(slopes, slopes)) / (2 * strength)
         return total / len(x), gradient.ravel() / len(x)
 
-    stopping = {"pgtol": params["tol"], "factr": 64, "maxls": 50, "maxiter": params["max_iter"]}
+    def solve(start: Array, strength: float, limit: int) -> tuple[Array, int, bool]:
+        stopping = {"pgtol": params["tol"], "factr": 64, "maxls": 50, "maxiter": limit}
+        flat, _, report = fmin_l_bfgs_b(objective, start.ravel(), args=(strength,), **stopping)
+        return flat, report["nit"], not report["warnflag"]
+
+    spare = 0
     for strength in strengths:
-        flat, _, report = fmin_l_bfgs_b(objective, weights.ravel(), args=(strength,), **stopping)
-        if report["warnflag"]:
+        # Where the path has used up `max_iter`, a plain fit might stop short; so must this one.
+        flat, used, done = solve(weights, strength, spare) if spare else (weights, 0, False)
+        if not done:
+            spare = params["max_iter"]
+            flat, used, done = solve(np.zeros_like(weights), strength, spare)
+        spare = max(spare - used, 0) if x.size * len(weights) >= WARM_CELLS else 0
+        if not done:
             warnings.warn(
                 "lbfgs did not converge; raise max_iter.", ConvergenceWarning, stacklevel=1
             )

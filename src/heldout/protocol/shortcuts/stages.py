@@ -1,6 +1,9 @@
 """Every number of rounds or epochs from the longest fit."""
 
+import warnings
 from typing import Any
+
+from sklearn.exceptions import ConvergenceWarning
 
 from heldout.protocol.fitting.algorithm import Setting
 from heldout.protocol.fitting.inner import fit_estimator
@@ -54,6 +57,8 @@ def network(
             answers[model.n_iter_] = read(model, new, problem.target, needs)
 
     model._update_no_improvement_count = observe
-    model.fit(problem.x, problem.y)
+    # Stopping at a number of epochs is the point here.
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        model.fit(problem.x, problem.y)
     answers[model.n_iter_] = read(model, new, problem.target, needs)
     return [answers[min(setting["max_iter"], model.n_iter_)] for setting in family]
