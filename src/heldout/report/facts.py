@@ -1,0 +1,146 @@
+"""What several sections need to know about a study, worked out once."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from heldout.protocol.choices import Candidate
+from heldout.protocol.outcome import Outcome
+from heldout.report.blocks import Tag
+from heldout.report.numbers import count, percent, settings
+from heldout.report.style import palette
+from heldout.stats.estimates import Claim, Comparison, Interval
+from heldout.stats.metrics import Metric, metrics_for, primary_metric
+from heldout.stats.predictions import BASELINE, Evaluation, Target
+
+_PEOPLE = ("Brier", "Huber", "Pearson", "Spearman")
+
+
+@dataclass(frozen=True)
+class Facts:
+    outcome: Outcome
+
+    @property
+    def target(self) -> Target:
+        return self.outcome.development.table.schema.target
+
+    @property
+    def chosen(self) -> str:
+        return self.outcome.selection.chosen
+
+    @property
+    def nested(self) -> bool:
+        return self.outcome.config.selection.method == "nested"
+
+    @property
+    def level(self) -> str:
+        return percent(self.outcome.estimates.level)
+
+    @cached_property
+    def metric(self) -> Metric:
+        return primary_metric(self.outcome.estimates.metric, self.target)
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """Each metric's name in print."""
+        metrics = metrics_for(self.target, self.outcome.config.inference.metrics)
+        return {metric.name: metric.label for metric in (*metrics, self.metric)}
+
+    @property
+    def label(self) -> str:
+        return self.in_words(self.metric.name)
+
+    def in_words(self, metric: str) -> str:
+        """A metric's name inside a sentence: acronyms, people and users' names keep their case."""
+        label = self.labels.get(metric, metric)
+        plain = label[1:2].islower() and not label.startswith(_PEOPLE) and "." not in metric
+        return label[0].lower() + label[1:] if plain else label
+
+    def best(self, algorithm: str) -> Candidate | None:
+        sweep = self.outcome.selection.sweeps[algorithm]
+        return None if sweep.best is None else sweep.candidates[sweep.best]
+
+    def setting(self, algorithm: str) -> str:
+        best = self.best(algorithm)
+        return without_folders(settings(best.params)) if best else ""
+
+    @cached_property
+    def colours(self) -> dict[str, str]:
+        return palette(self.outcome.selection.sweeps)
+
+    @cached_property
+    def scores(self) -> dict[str, Interval]:
+        """Primary test scores, from best to worst, with the baseline last."""
+        estimates, sign = self.outcome.estimates, -1 if self.metric.higher_is_better else 1
+
+        def place(item: tuple[str, Interval]) -> tuple[bool, bool, float, bool, str]:
+            name, value = item[0], item[1].value
+            return name == BASELINE, value is None, sign * (value or 0), name != self.chosen, name
+
+        primary = {name: scores[estimates.metric] for name, scores in estimates.scores.items()}
+        return dict(sorted(primary.items(), key=place))
+
+    @cached_property
+    def first_round(self) -> list[Evaluation]:
+        """The evaluations in which each test row appears once."""
+        evaluations = self.outcome.evaluations
+        return [each for each in evaluations if each.repeat == evaluations[0].repeat]
+
+    @property
+    def test_rows(self) -> int:
+        return sum(len(each.truth) for each in self.first_round)
+
+    @cached_property
+    def sample(self) -> str:
+        """Such as "105 test rows from 15 groups"."""
+        rows = count(self.test_rows, "row" if self.nested else "test row")
+        units = len(np.unique(np.concatenate([each.units.ids for each in self.first_round])))
+        if self.first_round[0].units.kind == "group":
+            return f"{rows} from {count(units, 'group')}"
+        return rows if units == self.test_rows else f"{rows} ({units:,} distinct)"
+
+    @property
+    def chosen_on(self) -> str:
+        selection = self.outcome.config.selection
+        if selection.method == "holdout":
+            return "on the holdout rows"
+        forward = self.outcome.development.table.units.time is not None
+        return f"by {selection.folds}-fold {'forward-chaining ' * forward}cross-validation"
+
+    @cached_property
+    def pairs(self) -> list[tuple[Comparison, Claim]]:
+        claims = self.outcome.verdicts.comparisons
+        return list(zip(self.outcome.estimates.comparisons, claims, strict=True))
+
+    def winner(self, comparison: Comparison, claim: Claim) -> str | None:
+        """The better of the two, if they can be told apart."""
+        difference = comparison.difference.value
+        if not claim.significant or not difference:
+            return None
+        return comparison.a if (difference > 0) == self.metric.higher_is_better else comparison.b
+
+    def tag(self, algorithm: str) -> Tag:
+        remark = "chosen" if algorithm == self.chosen else ""
+        return Tag(algorithm, self.colours[algorithm], remark)
+
+
+def capital(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def without_folders(text: str) -> str:
+    """A message or a setting with each absolute path cut down to its file's name."""
+    return re.sub(r"""(?<![\w:/.)])(?:[A-Za-z]:)?[/\\](?:[^\n/\\'",:]+[/\\])+""", "", text)
+
+
+def slugs(names: list[str]) -> dict[str, str]:
+    """For each name, a part of a file name that is safe and distinct on any file system."""
+    taken: dict[str, str] = {}
+    for name in names:
+        slug = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")[:40]
+        while not slug or slug in taken.values():
+            slug = f"{slug}-{len(taken) + 1}".lstrip("-")
+        taken[name] = slug
+    return taken

@@ -1,0 +1,68 @@
+"""The one offline page, and the main table's files."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from itertools import groupby
+
+import pandas as pd
+from jinja2 import Environment, PackageLoader, StrictUndefined, Template
+from markupsafe import Markup
+
+from heldout.report import graph, tables
+from heldout.report.blocks import Block, Chart
+from heldout.report.dossier import Dossier
+from heldout.report.facts import Facts
+from heldout.report.sections import sections
+from heldout.report.sections.opening import opening
+from heldout.report.sections.scores import main_listing, main_records
+from heldout.report.style import COLUMN
+
+
+def render(dossier: Dossier, figures: dict[str, bytes]) -> dict[str, bytes]:
+    """`figures` is what `figures.draw` gave, from all shares together."""
+    page = template().render(
+        opening=opening(dossier),
+        sections=sections(dossier),
+        runs=_runs,
+        layout=graph.layout,
+        picture=lambda chart: _inline(figures[f"figures/{chart.name}.svg"]),
+    )
+    files = {"report.html": page.encode()}
+    if dossier.outcome:
+        facts = Facts(dossier.outcome)
+        listing = main_listing(facts)
+        files["tables/main.csv"] = tables.to_csv(pd.DataFrame(main_records(facts)))
+        files["tables/main.md"] = tables.to_markdown(listing)
+        files["tables/main.tex"] = tables.to_latex(listing)
+    return files
+
+
+@cache
+def template() -> Template:
+    environment = Environment(
+        loader=PackageLoader("heldout.report"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["kind"] = lambda block: type(block).__name__
+    environment.tests["wide"] = lambda svg: f'width="{2 * COLUMN:g}pt"' in svg[:200]
+    return environment.get_template("report.html")
+
+
+def _runs(blocks: Sequence[Block]) -> list[tuple[bool, list[Block]]]:
+    """Neighbouring charts together, so that they can stand side by side."""
+    return [(charts, list(run)) for charts, run in groupby(blocks, lambda b: isinstance(b, Chart))]
+
+
+def _inline(svg: bytes) -> Markup:
+    """Matplotlib escapes labels, so these patterns meet only its own tags.
+
+    It numbers groups from 1 in each file, which would repeat ids on one page.
+    """
+    text = svg.decode()
+    text = re.sub(r'<g id="[^"]*"', "<g", text[text.index("<svg") :])
+    return Markup(re.sub(r">\s+<", "><", text))

@@ -1,0 +1,78 @@
+"""The chosen model up close: all of its metrics, and the figures that suit its task."""
+
+from collections.abc import Callable
+
+from heldout.report import numbers
+from heldout.report.blocks import Block, Listing, Text
+from heldout.report.facts import Facts, capital
+from heldout.report.scored import Scored
+from heldout.report.sections import confusion, ranking, residuals, risk
+from heldout.stats.estimates import Interval
+from heldout.stats.predictions import BASELINE, Predictions
+
+Figures = Callable[[Scored, Predictions], list[Block]]
+
+FIGURES: dict[str, tuple[Figures, ...]] = {
+    "binary": (confusion.of_classes, ranking.charts, risk.calibration, risk.decision_curve),
+    "multiclass": (confusion.of_classes, ranking.charts, risk.calibration),
+    "multilabel": (confusion.of_labels, ranking.charts, risk.calibration),
+    "regression": (residuals.charts,),
+}
+MOST_CLASSES = 100
+# In order of preference; as many are shown as fit across a printed page.
+BY_CLASS = ("recall", "precision", "f1", "auroc", "rmse", "mae", "r2", "pearson")
+METRICS_ABREAST = 4
+
+
+def blocks(facts: Facts) -> list[Block]:
+    scored = Scored(facts)
+    predictions = scored.predictions(facts.chosen)
+    if predictions is None or facts.chosen not in facts.scores:
+        return [Text(f"There are no figures, since {facts.chosen} failed on some test rows.")]
+    text = f"These figures show {facts.chosen} on {facts.sample}."
+    if facts.nested:
+        text += " They pool the outer folds of the first repeat, each predicted by its own fit."
+    if facts.target.task in ("binary", "multilabel"):
+        text += f" The positive class is “{facts.target.classes[1]}”."
+    if facts.target.task != "regression" and predictions.scores is None:
+        text += " It gives only labels, so there are no curves."
+    elif facts.target.task != "regression" and not predictions.probabilistic:
+        text += " It gives scores but no probabilities, so calibration cannot be shown."
+    figures = [block for draw in FIGURES[facts.target.task] for block in draw(scored, predictions)]
+    return [Text(text), *figures, _metrics(facts), *_by_class(facts)]
+
+
+def _metrics(facts: Facts) -> Listing:
+    scores = facts.outcome.estimates.scores
+    rows = []
+    missing: dict[str, list[str]] = {}
+    for metric, score in scores[facts.chosen].items():
+        label = facts.labels.get(metric, metric)
+        if score.value is None:
+            missing.setdefault((score.reason or "undefined").rstrip("."), []).append(label)
+            continue
+        baseline = scores.get(BASELINE, {}).get(metric, Interval(None, None, None))
+        chance = numbers.number(baseline.value, numbers.decimals_for(score))
+        rows.append([capital(label), numbers.interval(score), chance, score.reason or score.method])
+    note = " ".join(f"No {numbers.listed(names)}: {reason}." for reason, names in missing.items())
+    header = ["Metric", f"Test ({facts.level} interval)", "Baseline", "Interval’s method"]
+    return Listing(f"All metrics of {facts.chosen}", header, rows, note)
+
+
+def _by_class(facts: Facts) -> list[Block]:
+    parts = facts.outcome.estimates.by_class.get(facts.chosen)
+    if not parts:
+        return []
+    known = next(iter(parts.values()))
+    preferred = [name for name in (facts.metric.name, *BY_CLASS, *known) if name in known]
+    metrics = list(dict.fromkeys(preferred))[:METRICS_ABREAST]
+    rows = [
+        [name, *(numbers.interval(scores[metric]) for metric in metrics)]
+        for name, scores in list(parts.items())[:MOST_CLASSES]
+    ]
+    noun = "class" if facts.target.task in ("binary", "multiclass") else "target"
+    header = [capital(noun), *(capital(facts.labels.get(metric, metric)) for metric in metrics)]
+    note = f"With {facts.level} intervals, each for one {noun}."
+    if len(parts) > len(rows):
+        note += f" These are the first {len(rows)} of {len(parts):,}."
+    return [Listing(f"Scores by {noun}", header, rows, note, folded=len(rows) > 12)]

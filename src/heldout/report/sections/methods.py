@@ -1,0 +1,193 @@
+"""A methods paragraph, written from what ran."""
+
+from collections.abc import Iterable
+
+from heldout.protocol.selection import TIES
+from heldout.report import numbers
+from heldout.report.blocks import Block, Items, Text
+from heldout.report.dossier import Dossier
+from heldout.report.facts import Facts, capital
+from heldout.report.numbers import count, listed
+from heldout.report.sections.data import flow
+from heldout.report.sections.opening import TASKS, source
+from heldout.stats.predictions import BASELINE
+from heldout.stats.sources import SOURCES
+
+NESTED = "Varma and Simon (2006), BMC Bioinformatics 7, 91"
+SOFTWARE = {
+    "heldout": (),
+    "scikit-learn": (
+        "Pedregosa et al. (2011), Journal of Machine Learning Research 12, 2825–2830",
+    ),
+    "Snakemake": ("Mölder et al. (2021), F1000Research 10, 33",),
+}
+SEARCHES = {"grid": "", "random": " drawn at random", "halving": " by successive halving"}
+STEPS = {"select": "univariate feature selection", "pca": "PCA", "nmf": "NMF"}
+
+
+class References:
+    """Numbered in the order of first mention."""
+
+    def __init__(self) -> None:
+        self.numbers: dict[str, int] = {}
+
+    def cite(self, citations: Iterable[str]) -> str:
+        cited = sorted(self.numbers.setdefault(c, len(self.numbers) + 1) for c in citations)
+        return f" [{', '.join(map(str, cited))}]" if cited else ""
+
+    def method(self, name: str) -> str:
+        return SOURCES[name].description + self.cite(SOURCES[name].citations)
+
+
+def blocks(facts: Facts, dossier: Dossier) -> list[Block]:
+    references = References()
+    paragraphs = [
+        [_task(facts), flow(facts), *splitting(facts, references)],
+        [_algorithms(facts), *_fitting(facts), *_selection(facts)],
+        [*_inference(facts, references), _software(facts, dossier, references)],
+    ]
+    return [
+        Text("Written from what ran, to be pasted into a manuscript.", quiet=True),
+        *(Text(" ".join(filter(None, sentences))) for sentences in paragraphs),
+        Items([f"{citation}." for citation in references.numbers], numbered=True),
+    ]
+
+
+def _task(facts: Facts) -> str:
+    target, features = facts.target, len(facts.outcome.development.table.schema.features)
+    detail = ""
+    if target.task == "multiclass":
+        detail = f", {len(target.classes):,} classes"
+    elif target.task == "binary":
+        detail = f", with “{target.classes[1]}” as the positive class"
+    return (
+        f"We compared models that predict {listed(target.columns)} ({TASKS[target.task]}{detail}) "
+        f"from {count(features, 'feature')} in {source(facts.outcome.config)}."
+    )
+
+
+def splitting(facts: Facts, references: References) -> list[str]:
+    config, table = facts.outcome.config, facts.outcome.development.table
+    schema, gap = table.schema, config.partition.gap
+    if config.data.split:
+        how = f"The column {config.data.split} named the test rows."
+    elif table.units.time is not None:
+        order = f" of {schema.time}" if schema.time else " of time"
+        how = f"Rows were divided in order{order}, so that earlier rows always predicted later ones"
+        how += f", with a gap of {gap:g}." if gap else "."
+    else:
+        strata = {"regression": "", "multilabel": ", stratified by each row’s rarest label"}
+        how = (
+            f"Rows were divided at random{strata.get(facts.target.task, ', stratified by class')}."
+        )
+    together = {
+        "row": "",
+        "repeat": "Rows with identical features stayed together in every split and fold.",
+        "group": f"Rows that share {schema.group or 'a group'} stayed together in every split and fold.",
+    }
+    nested = ""
+    if facts.nested:
+        repeats = len({each.repeat for each in facts.outcome.evaluations})
+        nested = (
+            f"Nested cross-validation{references.cite([NESTED])} had {config.selection.folds} outer "
+            f"folds and {count(repeats, 'repeat')}; settings and algorithm were chosen anew in each."
+        )
+    return [how, together[table.units.kind], nested]
+
+
+def _algorithms(facts: Facts) -> str:
+    entries = []
+    for name, sweep in facts.outcome.selection.sweeps.items():
+        if name != BASELINE:
+            kind = sweep.estimator
+            kind = f"the existing {kind}" if kind.startswith("column ") else kind.rpartition(".")[2]
+            tried = count(len(sweep.candidates), "setting") + SEARCHES[sweep.search]
+            entries.append(f"{name} ({kind}; {tried}{', all failed' * (sweep.best is None)})")
+    guess = "mean" if facts.target.task == "regression" else "class shares"
+    return (
+        f"We tried {listed(entries, limit=30)}, beside a baseline that predicts the {guess} of "
+        "the rows it was fitted on."
+    )
+
+
+def _fitting(facts: Facts) -> list[str]:
+    config, table = facts.outcome.config, facts.outcome.development.table
+    names = [name for name in facts.outcome.selection.sweeps if name != BASELINE]
+    own = config.algorithms
+    raw = [n for n in names if n in own and (own[n].preprocess == "none" or own[n].column)]
+    kinds = {feature.kind for feature in table.schema.features}
+    done = []
+    if kinds - {"category"} and len(raw) < len(names):
+        but = f" (except for {listed(raw)})" if raw else ""
+        done.append(f"numbers were imputed by their median where missing and standardised{but}")
+    if "category" in kinds:
+        done.append("categories were one-hot encoded")
+    for name, entry in own.items():
+        if entry.steps:
+            done.append(f"{name} was preceded by {listed(STEPS.get(s, s) for s in entry.steps)}")
+    sentences = [f"{capital(listed(done))}, using only the rows being fitted."] if done else []
+    decision, inner = config.decision, f"in {config.decision.folds} inner folds"
+    if decision.calibration != "none":
+        sentences.append(f"Probabilities were calibrated ({decision.calibration}) {inner}.")
+    if decision.policy == "cost":
+        sentences.append("The class with the lowest expected cost was predicted.")
+    elif decision.threshold is not None:
+        sentences.append(f"A probability of {decision.threshold:g} or more counted as positive.")
+    elif decision.policy == "threshold":
+        goal = facts.in_words(decision.metric)
+        sentences.append(f"The decision threshold was tuned for {goal} {inner}.")
+    return sentences
+
+
+def _selection(facts: Facts) -> list[str]:
+    outcome, development = facts.outcome, facts.outcome.development
+    sweep = outcome.selection.sweeps[facts.chosen]
+    setting = facts.setting(facts.chosen)
+    rounds = len(development.splits) // outcome.config.selection.folds
+    repeated = f" ({rounds} repeats)" if rounds > 1 else ""
+    rows = {"holdout": "training rows", "cv": "non-test rows", "nested": "rows"}
+    fitted = f"the {len(development.refit):,} {rows[outcome.config.selection.method]}"
+    rivals = len(outcome.selection.sweeps) > 2 or len(sweep.candidates) > 1
+    return [
+        f"Settings and algorithm were compared by {facts.label}, {facts.chosen_on}{repeated}.",
+        TIES if rivals else "",
+        f"This chose {facts.chosen}{f' ({setting})' if setting else ''}, fitted on {fitted}.",
+        "" if facts.nested else "Each algorithm’s best setting was then scored on the test rows.",
+    ]
+
+
+def _inference(facts: Facts, references: References) -> list[str]:
+    estimates, inference = facts.outcome.estimates, facts.outcome.config.inference
+    method, looks = estimates.headline.method, facts.outcome.verdicts.looks
+    sentences = []
+    if method:
+        draws = f", with {inference.resamples:,} resamples" * (method in ("percentile", "bca"))
+        sentences.append(f"For {facts.level} intervals we used {references.method(method)}{draws}.")
+    sentences.append(
+        f"The independent unit was the {estimates.unit} (n = {estimates.unit_count:,})."
+    )
+    if estimates.headline_test.method != "untested":
+        test = references.method(estimates.headline_test.method)
+        sentences.append(f"Against the baseline we used {test}.")
+    tests = dict.fromkeys(comparison.test.method for comparison in estimates.comparisons)
+    if pairs := [references.method(test) for test in tests if test != "untested"]:
+        sentences.append(f"Algorithms were compared by {listed(pairs)}.")
+    sides = "two-sided" if inference.alternative == "two-sided" else "one-sided"
+    sentences.append(f"Tests were {sides}, at {numbers.percent(1 - estimates.level)}.")
+    family = facts.outcome.verdicts.family
+    if (correction := SOURCES.get(inference.correction)) and correction.description in family:
+        family = family.replace(correction.description, references.method(inference.correction))
+    sentences.append(family)
+    if looks <= 1:
+        sentences.append("The test rows were looked at once.")
+    return sentences
+
+
+def _software(facts: Facts, dossier: Dossier, references: References) -> str:
+    versions = {name.lower(): version for name, version in dossier.provenance.items()}
+    tools = [
+        f"{name} {versions.get(name.lower(), '')}".strip() + references.cite(citations)
+        for name, citations in SOFTWARE.items()
+        if name != "Snakemake" or dossier.graph
+    ]
+    return f"The study ran on {listed(tools)}, with seed {facts.outcome.config.seed}."

@@ -1,0 +1,74 @@
+"""The top of the page: the title, the verdict, and the checks that failed."""
+
+from collections import Counter
+from dataclasses import dataclass
+from pathlib import PureWindowsPath
+
+from heldout.config import Config
+from heldout.data.checks import Check
+from heldout.report import numbers
+from heldout.report.dossier import Dossier
+from heldout.report.facts import Facts, capital
+from heldout.report.numbers import count
+from heldout.report.wording import verdict
+
+TASKS = {
+    "binary": "binary classification",
+    "multiclass": "multiclass classification",
+    "multilabel": "multi-label classification",
+    "regression": "regression",
+}
+
+
+@dataclass(frozen=True)
+class Opening:
+    """Each highlight is a name, a value and a remark."""
+
+    title: str
+    subtitle: str
+    highlights: tuple[tuple[str, str, str], ...] = ()
+    sentences: tuple[str, ...] = ()
+    tally: str = ""
+    failed: tuple[Check, ...] = ()
+
+
+def opening(dossier: Dossier) -> Opening:
+    if dossier.outcome is None:
+        return Opening("A simulated study", "No real test row has been opened.")
+    outcome, facts = dossier.outcome, Facts(dossier.outcome)
+    features = len(outcome.development.table.schema.features)
+    size = f"{count(len(outcome.assignment.row), 'row')}, {count(features, 'feature')}"
+    statuses = Counter(check.status for check in outcome.checks)
+    ran = statuses["passed"] + statuses["failed"]
+    failed = f"{statuses['failed']} of {ran} checks failed"
+    return Opening(
+        f"Predicting {numbers.listed(facts.target.columns, limit=3)}",
+        f"{source(outcome.config)} · {TASKS[facts.target.task]} · {size}",
+        _highlights(facts),
+        tuple(verdict(outcome)),
+        failed if statuses["failed"] else f"All {ran} checks that apply passed",
+        tuple(check for check in outcome.checks if check.status == "failed"),
+    )
+
+
+def source(config: Config) -> str:
+    data = config.data
+    if data.generator:
+        return f"rows simulated by the generator {data.generator}"
+    if data.dataset:
+        return f"scikit-learn’s {data.dataset} data"
+    # This class knows both kinds of separator.
+    return PureWindowsPath(data.path).name if data.path else "a table given in Python"
+
+
+def _highlights(facts: Facts) -> tuple[tuple[str, str, str], ...]:
+    headline, verdicts = facts.outcome.estimates.headline, facts.outcome.verdicts
+    span = f"{facts.level} interval {numbers.bounds(headline)}"
+    beats = "Yes" if verdicts.headline.significant else "Not shown"
+    score = f"{'Nested' if facts.nested else 'Test'} {facts.label}"
+    return (
+        ("Chosen model", facts.chosen, facts.chosen_on),
+        (capital(score), numbers.value(headline), span),
+        ("Beats the baseline", beats, numbers.p_clause(verdicts.headline.p_adjusted)),
+        ("Looks at test rows", str(verdicts.looks), facts.sample),
+    )

@@ -1,0 +1,142 @@
+"""How each algorithm's setting was chosen."""
+
+import math
+from collections import Counter
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from heldout.protocol.choices import Sweep
+from heldout.report import numbers
+from heldout.report.blocks import Block, Chart, Listing, Tag, Text
+from heldout.report.facts import Facts, capital, slugs, without_folders
+from heldout.report.plot import Axis, Dots, Line, Mark, Plot
+from heldout.report.style import GREY, INK, MARKERS
+from heldout.stats.arrays import Array
+
+MOST_LINES = 6
+MOST_MESSAGES = 3
+
+
+def blocks(facts: Facts) -> list[Block]:
+    sweeps = facts.outcome.selection.sweeps
+    names = slugs(list(sweeps))
+    charts = [
+        Chart(
+            f"sweep-{names[name]}",
+            "Sweep of " + name,
+            _caption(facts, sweep),
+            partial(_plot, facts, sweep),
+        )
+        for name, sweep in sweeps.items()
+        if len(sweep.candidates) > 1 and (best := facts.best(name)) and best.score is not None
+    ]
+    where = "on all rows, for the final model" if facts.nested else "without any test row"
+    text = f"Every setting was scored by its {facts.label} {facts.chosen_on}, {where}."
+    if charts:
+        text += " A ring marks each algorithm’s best setting. Each plot has its own vertical scale."
+    return [Text(text), *charts, _overview(facts), *_troubles(facts)]
+
+
+def _caption(facts: Facts, sweep: Sweep) -> str:
+    text = f"Best of {len(sweep.candidates):,}: {facts.setting(sweep.algorithm)}."
+    if any(candidate.share < 1 for candidate in sweep.candidates):
+        text += " Halving dropped the grey ones, scored on a share of the rows."
+    if unscored := sum(candidate.score is None for candidate in sweep.candidates):
+        text += f" Crosses along the bottom mark {numbers.count(unscored, 'setting')} that failed."
+    return text
+
+
+def _overview(facts: Facts) -> Listing:
+    rows: list[list[str | Tag]] = []
+    for name, sweep in facts.outcome.selection.sweeps.items():
+        failed = f"{sum(sweep.failures.values()):,}"
+        if sweep.best is None:
+            failed += ", so not tested"
+        rows.append([facts.tag(name), sweep.estimator, f"{len(sweep.candidates):,}", failed])
+    left_out = facts.outcome.left_out.items()
+    note = " ".join(f"Not run: {name} ({reason.rstrip('.')})." for name, reason in left_out)
+    return Listing(
+        "What was tried", ["Algorithm", "Estimator", "Settings", "Failed fits"], rows, note
+    )
+
+
+def _troubles(facts: Facts) -> list[Block]:
+    rows: list[list[str | Tag]] = []
+    sweeps = facts.outcome.selection.sweeps
+    for name, sweep in sweeps.items():
+        for kind, messages in (("failed", sweep.failures), ("warned", sweep.warnings)):
+            for message, fits in Counter(messages).most_common(MOST_MESSAGES):
+                rows.append(
+                    [facts.tag(name), Tag(kind), f"{fits:,}", without_folders(message)[:400]]
+                )
+    folded = not any(sweep.failures for sweep in sweeps.values())
+    header = ["Algorithm", "Outcome", "Fits", "Message"]
+    note = f"Up to {MOST_MESSAGES} messages of each kind for each algorithm, the commonest first."
+    return [Listing("Fits that failed or warned", header, rows, note, folded)] if rows else []
+
+
+def _plot(facts: Facts, sweep: Sweep) -> Plot:
+    """The parameter with the most values runs along x; each mix of the others is a line."""
+    candidates, colour, best = sweep.candidates, facts.colours[sweep.algorithm], sweep.best or 0
+    keys = list(dict.fromkeys(key for candidate in candidates for key in candidate.params))
+    values = {key: [candidate.params.get(key) for candidate in candidates] for key in keys}
+    texts = {key: [without_folders(numbers.setting(v)) for v in values[key]] for key in keys}
+    varied = [key for key in keys if len(set(texts[key])) > 1]
+    along = max(varied, key=lambda k: (len(set(texts[k])), _numeric(values[k])), default=None)
+    if along is None:
+        axis, x = Axis("Setting"), np.arange(1.0, len(candidates) + 1)
+    else:
+        axis, x = _axis(along, values[along], texts[along])
+    y = np.array([candidate.score for candidate in candidates], dtype=float)
+    others = [key for key in varied if key != along]
+    series = np.array([", ".join(f"{k} = {texts[k][i]}" for k in others) for i in range(len(x))])
+    whole = np.array([candidate.share == 1 for candidate in candidates])
+    marks = _marks(x[whole], y[whole], series[whole], colour)
+    if len(dropped := _some(np.flatnonzero(~whole))):
+        marks.insert(0, Dots(x[dropped], y[dropped], GREY, size=2.5, opacity=0.5))
+    if np.isnan(y).any():
+        floor = np.nanmin(y) - 0.12 * (np.nanmax(y) - np.nanmin(y) or abs(y[best]) or 1)
+        failed = _some(np.unique(x[np.isnan(y)]))
+        marks.append(Dots(failed, np.full(len(failed), floor), INK, "failed", marker="x"))
+    marks.insert(0, Dots(x[[best]], y[[best]], INK, size=10, hollow=True))
+    table = {f"param_{key}": texts[key] for key in keys}
+    extra = {"score": y, "best": np.arange(len(y)) == best}
+    y_axis = Axis(capital(facts.metric.label))
+    return Plot(axis, y_axis, marks, table | extra, title=sweep.algorithm, aspect=0.45)
+
+
+def _numeric(values: list[Any]) -> bool:
+    return all(type(value) in (int, float) and math.isfinite(value) for value in values)
+
+
+def _axis(name: str, values: list[Any], texts: list[str]) -> tuple[Axis, Array]:
+    if _numeric(values):
+        x = np.array(values, dtype=float)
+        return Axis(name, log=bool(x.min() > 0 and x.max() >= 20 * x.min())), x
+    places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
+    return Axis(name, names=list(places)), np.array([places[text] for text in texts], dtype=float)
+
+
+def _marks(x: Array, y: Array, series: Array, colour: str) -> list[Mark]:
+    names = list(dict.fromkeys(series.tolist()))
+    if len(names) > MOST_LINES or len(x) > 200:
+        shown = _some(np.argsort(y, kind="stable")[: np.isfinite(y).sum()])
+        return [Dots(x[shown], y[shown], colour, size=3, opacity=0.6)]
+    marks: list[Mark] = []
+    shapes = product(MARKERS, (False, True))
+    for name, (marker, hollow) in zip(names, shapes, strict=False):
+        rows = np.flatnonzero(series == name)
+        rows = rows[np.argsort(x[rows], kind="stable")]
+        marks.append(
+            Line(x[rows], y[rows], colour, dash="dotted" if hollow else "solid", width=0.9)
+        )
+        marks.append(Dots(x[rows], y[rows], colour, name, marker, 3.6, hollow))
+    return marks
+
+
+def _some(ordered: Array) -> Array:
+    """Evenly spaced, with both ends."""
+    return ordered[np.unique(np.linspace(0, len(ordered) - 1, min(len(ordered), 300)).astype(int))]
