@@ -10,6 +10,7 @@ from heldout.analyses.findings import Context, Findings, Record
 from heldout.analyses.registry import ANALYSES
 from heldout.analyses.reruns import best_candidates, metric_of
 from heldout.analyses.rows import joined, rows_of, share_of
+from heldout.analyses.words import spoken
 from heldout.data.table import Table
 from heldout.protocol.model import Model, refit
 from heldout.seeds import derive_rng, derive_seed
@@ -117,7 +118,7 @@ def combine(context: Context, records: list[Record]) -> Findings:
     features, level = len(context.development.table.schema.features), context.config.inference.level
     sentences = [
         f"Shuffling one column at a time in {records[0]['rows']:,} held-out non-test rows worsens "
-        f"the {metric} of {chosen} for {len(clear):,} of {len(rows):,} columns, judged by "
+        f"the {spoken(metric)} of {chosen} for {len(clear):,} of {len(rows):,} columns, judged by "
         f"uncorrected {100 * level:g}% intervals"
         + (f"; most of all for {', '.join(clear[:3])}." if clear else "."),
         "This is what the model relies on, not what causes the target. Correlated columns cover "

@@ -10,6 +10,7 @@ from heldout.analyses.findings import Context, Findings, Record, number
 from heldout.analyses.monte_carlo import mean_and_error
 from heldout.analyses.reruns import best_candidates, metric_of
 from heldout.analyses.rows import rows_of, share_of
+from heldout.analyses.words import figure, spoken
 from heldout.data.table import Table
 from heldout.protocol.fitting.algorithm import Algorithm, Setting
 from heldout.protocol.fitting.fold import Fold
@@ -149,21 +150,22 @@ def _growth(curve: list[Record], chosen: str) -> str:
     last = curve[-1]
     half = min(curve[:-1], key=lambda row: abs(row["rows"] - last["rows"] / 2))
     words = (
-        f"The held-out {last['metric']} of {chosen} goes from {half['held_out']:#.3g} with "
-        f"{half['rows']:,} training rows to {last['held_out']:#.3g} with {last['rows']:,}"
+        f"The held-out {spoken(last['metric'])} of {chosen} goes from {figure(half['held_out'])} "
+        "with "
+        f"{half['rows']:,} training rows to {figure(last['held_out'])} with {last['rows']:,}"
     )
     own = last["training"]
-    return f"{words}." if own is None else f"{words}, where it scores {own:#.3g} on those rows."
+    return f"{words}." if own is None else f"{words}, where it scores {figure(own)} on those rows."
 
 
 def _lesson(stop: Record) -> str:
     where = f"{stop['parameter']} = {stop['best_value']:g}"
-    words = f"For {stop['algorithm']}, held-out {stop['metric']} is least at {where}"
+    words = f"For {stop['algorithm']}, held-out {spoken(stop['metric'])} is least at {where}"
     words += ", where early stopping lands" * (stop["parameter"] in EPOCHS)
-    words += f" ({stop['held_out']:#.3g})"
+    words += f" ({figure(stop['held_out'])})"
     if stop["best_on_training"] == stop["best_value"]:
         return f"{words}, as is the training loss: no sign of overfitting in this range."
     return (
         f"{words}. Choosing by the training rows would give {stop['best_on_training']:g} "
-        f"({stop['held_out_there']:#.3g})."
+        f"({figure(stop['held_out_there'])})."
     )

@@ -17,7 +17,11 @@ REACH = 4
 
 def mean_and_error(values: Iterable[float | None]) -> tuple[float | None, float | None]:
     """The mean of the values that are defined, and its standard error."""
-    known = np.array([value for value in values if value is not None], dtype=float)
+    known = np.array([value for value in values if value is not None])
+    if known.dtype == bool:
+        # A rate of 0 or 1 is not exact: its error is that of half a case the other way.
+        rate = known.mean().clip(0.5 / len(known), 1 - 0.5 / len(known))
+        return float(known.mean()), float(np.sqrt(rate * (1 - rate) / len(known)))
     if len(known) < 2:
         return (float(known[0]) if len(known) else None), None
     return float(known.mean()), float(known.std(ddof=1) / np.sqrt(len(known)))

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 
 import numpy as np
-import pandas as pd
 from scipy import special
 
+from heldout.data.repeats import likeness
 from heldout.data.table import Table
 from heldout.errors import HeldoutError
 from heldout.protocol.partition import Assignment
@@ -38,7 +38,7 @@ def check_independent(new: Table, assignment: Assignment, known: Table | None = 
     by_chance = grouped or own_units > len(np.unique(assignment.key))
     rows = _copies(new.key, assignment.key) if by_chance else np.isin(new.key, assignment.key)
     if known is not None:
-        rows |= _copies(_feature_hashes(new), _feature_hashes(known))
+        rows |= _copies(likeness(new.x, new.units.time), likeness(known.x, known.units.time))
     groups = np.isin(new.units.ids, assignment.unit) & ~rows & grouped
     overlap = Overlap(rows, groups)
     if overlap.either.sum() > len(new) / 2:
@@ -50,13 +50,6 @@ def check_independent(new: Table, assignment: Assignment, known: Table | None = 
             + ("; if new groups reuse old names, rename them." if groups.any() else "."),
         )
     return overlap
-
-
-def _feature_hashes(table: Table) -> Array:
-    # Single precision, so that a trip through a spreadsheet does not hide a copy.
-    with np.errstate(over="ignore"):
-        values = pd.DataFrame(table.x.astype(np.float32))
-    return np.asarray(pd.util.hash_pandas_object(values, index=False))
 
 
 def _copies(new: Array, old: Array) -> Array:

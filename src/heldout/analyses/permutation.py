@@ -1,7 +1,8 @@
 """Rerun the whole search on shuffled labels (Ojala and Garriga 2010), without the test rows.
 
-The statistic is the chosen model's holdout or cross-validated score. That is a maximum over all
-algorithms and settings, and it is so in each rerun too, so the test allows for the search.
+The statistic is the chosen model's lead over the baseline, on the holdout or in the folds. That is
+a maximum over all algorithms and settings, as it is in each rerun, so the test allows for the
+search. A lead, unlike a bare error, does not depend on which targets a shuffle happens to hold out.
 """
 
 from collections.abc import Iterator
@@ -11,16 +12,22 @@ import numpy as np
 
 from heldout.analyses.findings import Context, Findings, Record
 from heldout.analyses.reruns import metric_of, redivided, search, splits_are_drawn, where_scored
+from heldout.analyses.words import figure, spoken
 from heldout.protocol.partition import Development
 from heldout.seeds import derive_rng, derive_seed
 
 
 def run(context: Context, tasks: range) -> Iterator[Record]:
     """Task 0 keeps the true labels."""
+    metric = metric_of(context)
     for task in tasks:
         development = _shuffled(context, task) if task else context.development
-        found = search(development, context.roster, metric_of(context))
-        yield {"task": task, "chosen": found["chosen"], "score": found["score"]}
+        found = search(development, context.roster, metric)
+        score, lead = found["score"], None
+        if score is not None:
+            # The baseline has no correlation, for one; its lead is then measured from 0.
+            lead = (score - (found["baseline"] or 0)) * (1 if metric.higher_is_better else -1)
+        yield {"task": task, "chosen": found["chosen"], "score": score, "lead": lead}
 
 
 def _shuffled(context: Context, task: int) -> Development:
@@ -33,37 +40,38 @@ def _shuffled(context: Context, task: int) -> Development:
 
 
 def combine(context: Context, records: list[Record]) -> Findings:
-    metric, where = metric_of(context), where_scored(context.config)
-    observed, shuffles = records[0]["score"], records[1:]
-    scores = np.array([record["score"] for record in shuffles], dtype=float)
-    failed = int(np.isnan(scores).sum())
-    table = [{"shuffle": r["task"], "chosen": r["chosen"], "score": r["score"]} for r in shuffles]
-    if observed is None or failed == len(scores):
+    metric, where = metric_of(context).label, where_scored(context.config)
+    true, *shuffles = records
+    leads = np.array([record["lead"] for record in shuffles], dtype=float)
+    failed = int(np.isnan(leads).sum())
+    rows = [{"shuffle" if k == "task" else k: v for k, v in record.items()} for record in shuffles]
+    if true["lead"] is None or failed == len(leads):
         words = "The search could not be scored on the true labels or on any shuffle of them."
-        return Findings("permutation", {"permutation": table}, {"p": None}, (words,))
-    # A rerun that gave no score counts against the study.
-    worse = (scores < observed) if metric.higher_is_better else (scores > observed)
-    as_good = int((~worse | np.isclose(scores, observed, rtol=1e-12, atol=0)).sum())
-    p, usual = (as_good + 1) / (len(scores) + 1), float(np.nanmean(scores))
+        return Findings("permutation", {"permutation": rows}, {"p": None}, (words,))
+    # A rerun that gave no score counts against the study, and so does a tie.
+    as_good = len(leads) - int((leads < true["lead"] - 1e-12 * abs(true["score"])).sum())
+    p, usual = (as_good + 1) / (len(leads) + 1), float(np.nanmean(leads))
     significant = p <= round(1 - context.config.inference.level, 10)
     facts = {
-        "metric": metric.label,
+        "metric": metric,
         "scored": where,
-        "observed": observed,
-        "shuffled_mean": usual,
-        "shuffles": len(scores),
+        "score": true["score"],
+        "lead": true["lead"],
+        "shuffled_lead": usual,
+        "shuffles": len(leads),
         "failed": failed,
         "p": p,
         "significant": significant,
     }
     sentences = [
-        f"The search's best {where} {metric.label} was {observed:#.3g}. Rerun in full on shuffled "
-        f"labels it reached {usual:#.3g} on average, and did as well in {as_good:,} of "
-        f"{len(scores):,} shuffles (one-sided p = {p:.2g}).",
+        f"The search's best {where} {spoken(metric)} was {figure(true['score'])}, a lead of "
+        f"{figure(true['lead'], 2)} over the baseline. Rerun in full on shuffled labels, it led by "
+        f"{figure(usual, 2)} on average, and by as much in {as_good:,} of {len(leads):,} shuffles "
+        f"(one-sided p = {figure(p, 2)}).",
         "The search finds more than it would in noise."
         if significant
         else "This test does not tell the search's result from what it would find in noise.",
     ]
     if failed:
         sentences.append(f"{failed:,} shuffles gave no score, and count as doing as well.")
-    return Findings("permutation", {"permutation": table}, facts, tuple(sentences))
+    return Findings("permutation", {"permutation": rows}, facts, tuple(sentences))

@@ -9,6 +9,7 @@ import numpy as np
 from heldout.analyses.findings import Context, Findings, Record, number
 from heldout.analyses.monte_carlo import GOAL, mean_and_error, size_needed
 from heldout.analyses.sources import simulated_config
+from heldout.analyses.words import figure, spoken
 from heldout.config import Config
 from heldout.seeds import derive_rng
 
@@ -20,7 +21,7 @@ SIZE_WORDS = {
     "interpolated": "80% power needs about {n:,} rows{span}",
     "extrapolated": "80% power needs about {n:,} rows{span}, by extrapolation: simulate that size",
     "at most": "power is at least 80% from the smallest size tried, {n:,} rows",
-    "out of reach": "80% power is out of reach of the sizes tried",
+    "out of reach": "power stays short of 80% at these sizes; try larger ones",
 }
 
 
@@ -162,7 +163,9 @@ def _cell(row: Record, metric: str) -> str:
     if row["false_findings"] is not None:
         clauses.append(f"false findings are {rate('false_findings')}")
     if row["true_score"] is not None:
-        clauses.append(f"the chosen model's true {metric} averages {row['true_score']:#.3g}")
+        clauses.append(
+            f"the chosen model's true {spoken(metric)} averages {figure(row['true_score'])}"
+        )
         clauses.append(f"intervals hold it in {rate('coverage')}")
     return f"With {row['n']:,} rows, {'; '.join(clauses)}."
 
@@ -181,8 +184,9 @@ def _best(ranking: list[Record], goal: str) -> str:
     gap, error = second["behind_best"], second["behind_best_se"]
     words = f"By mean {goal.replace('_', ' ')}, the best protocol is {best['protocol']}"
     if gap is not None and error is not None and second["keeps_error_rates"]:
-        words += f": it leads {second['protocol']} by {gap:.2g} ± {error:.2g} on the same samples"
+        lead = f"{figure(gap, 2)} ± {figure(error, 2)}"
+        words += f": it leads {second['protocol']} by {lead} on the same samples"
         words += ", which is within Monte Carlo error" * (gap <= 2 * error)
     if unsound := [row["protocol"] for row in ranking if not row["keeps_error_rates"]]:
-        words += f". Ranked last for too many false findings or missed truths: {', '.join(unsound)}"
+        words += f". Too many false findings or missed truths count against {', '.join(unsound)}"
     return f"{words}."

@@ -8,6 +8,7 @@ from heldout.analyses.agreement import RULE, difference, judge
 from heldout.analyses.findings import Findings, Record
 from heldout.analyses.overlap import check_independent
 from heldout.analyses.shift import feature_shift, target_shift
+from heldout.analyses.words import figure, spoken
 from heldout.config import Config
 from heldout.data.table import Table
 from heldout.errors import HeldoutError
@@ -165,12 +166,15 @@ def _sentences(facts: Record) -> tuple[str, ...]:
         value, low, high = (facts[key][end] for end in ("value", "low", "high"))
         if value is None:
             return "undefined"
-        return f"{value:#.3g}" + ("" if None in (low, high) else f" ({low:#.3g} to {high:#.3g})")
+        return f"{figure(value)}" + (
+            "" if None in (low, high) else f" ({figure(low)} to {figure(high)})"
+        )
 
     verdict = "is inconclusive" if facts["verdict"] == "inconclusive" else facts["verdict"]
     sentences = [
         f"The replication {verdict}: {facts['reason']}.",
-        f"On {facts['rows']:,} new rows, the {facts['metric_label']} of {facts['chosen']} is "
+        f"On {facts['rows']:,} new rows, the {spoken(facts['metric_label'])} of {facts['chosen']} "
+        "is "
         f"{shown('new')}, beside {shown('original')} in the study; the difference is "
         f"{shown('difference')}.",
     ]
@@ -192,7 +196,8 @@ def _sentences(facts: Record) -> tuple[str, ...]:
         + (f", most of all {', '.join(moved[:3])}." if moved else ".")
     )
     changes = [
-        f"the {row['measure']} of {row['target']} from {row['original']:#.3g} to {row['new']:#.3g}"
+        f"the {row['measure']} of {row['target']} from {figure(row['original'])} to "
+        f"{figure(row['new'])}"
         for row in facts["target_shift"]
         if row["shifted"]
     ]

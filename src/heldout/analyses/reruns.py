@@ -41,6 +41,7 @@ def search(development: Development, roster: Roster, metric: Metric) -> Record:
     return {
         "chosen": selection.chosen,
         "score": best[selection.chosen].score,
+        "baseline": selection.sweeps[BASELINE].candidates[0].score,
         "algorithms": {name: {"params": c.params, "score": c.score} for name, c in best.items()},
     }
 

@@ -17,6 +17,7 @@ from heldout.analyses.reruns import (
     splits_are_drawn,
     where_scored,
 )
+from heldout.analyses.words import figure, spoken
 from heldout.protocol.algorithms import resolve_algorithms
 from heldout.protocol.partition import Development
 from heldout.protocol.splits import Split
@@ -82,14 +83,18 @@ def combine(context: Context, records: list[Record]) -> Findings:
     mine = [row for row in spread if row["algorithm"] == chosen]
     where = where_scored(context.config)
     sentences = [
-        f"With {SOURCES[row['source']]}, the {where} {metric} of {chosen} has a standard deviation "
-        f"of {row['sd']:.2g}; it wins {row['won']:.0%} of {row['reruns']} reruns, and keeps its "
+        f"With {SOURCES[row['source']]}, the {where} {spoken(metric)} of {chosen} has a standard "
+        "deviation "
+        f"of {figure(row['sd'], 2)}; it wins {row['won']:.0%} of {row['reruns']} reruns, and keeps "
+        "its "
         f"setting in {row['same_setting']:.0%}."
         for row in mine
         if row["sd"] is not None
     ]
     if test["sd"] is not None:
-        sentences.append(f"The sample of test units moves its test score by {test['sd']:.2g}.")
+        sentences.append(
+            f"The sample of test units moves its test score by {figure(test['sd'], 2)}."
+        )
     if failed := [record["failure"] for record in records if "failure" in record]:
         sentences.append(f"{len(failed)} of {len(records)} reruns failed. The first: {failed[0]}")
     facts = {"metric": metric, "scored": where, "chosen": chosen, "failed": len(failed)}

@@ -10,7 +10,6 @@ from heldout.analyses.findings import Context, Record, number
 from heldout.analyses.power import combine
 from heldout.analyses.sources import Source, open_sources, simulated_config
 from heldout.config import Config, parse_config
-from heldout.data.generators import refuse_too_many
 from heldout.data.table import Schema, Table
 from heldout.errors import HeldoutError, raise_all
 from heldout.protocol.algorithms import Roster, resolve_algorithms
@@ -33,9 +32,7 @@ FRESH_ROWS, FRESH_CELLS = (2000, 100_000), 20_000_000
 def check(config: Config, development: Development, roster: Roster) -> None:
     """Every protocol must be able to start on a sample of the largest size."""
     protocols, sources = _prepare(config, development)
-    table = sources["effect"](config.simulation.sizes[0], derive_rng(config.seed, "check"))
-    refuse_too_many(config.simulation.sizes[-1], table.x.shape[1])
-    table = sources["effect"](max(*config.simulation.sizes, 500), derive_rng(config.seed, "check"))
+    table = sources["effect"](simulated_config(config).data.rows, derive_rng(config.seed, "check"))
     errors = []
     for protocol in protocols.values():
         try:
@@ -79,8 +76,10 @@ def _prepare(
     simulated = simulated_config(config)
     changes = config.simulation.protocols
     protocols = {name: _changed(simulated, name) for name in changes} or {OWN_PROTOCOL: simulated}
-    columns = [column for protocol in protocols.values() for column in protocol.extra_columns]
-    return protocols, open_sources(simulated, development.table, columns)
+    # The tables must hold every score column that any protocol names.
+    everyone = {f"{k} {n}": a for k, p in protocols.items() for n, a in p.algorithms.items()}
+    together = simulated.model_copy(update={"algorithms": everyone})
+    return protocols, open_sources(together, development.table)
 
 
 def _changed(config: Config, name: str) -> Config:

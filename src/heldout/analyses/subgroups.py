@@ -8,6 +8,7 @@ import numpy as np
 from heldout.analyses.findings import Context, Findings, Record
 from heldout.analyses.reruns import metric_of
 from heldout.analyses.rows import rows_of
+from heldout.analyses.words import figure, spoken
 from heldout.config import Config
 from heldout.errors import HeldoutError, raise_all
 from heldout.protocol.algorithms import Roster
@@ -44,8 +45,8 @@ def run(context: Context, tasks: range) -> Iterator[Record]:
     for name in dict.fromkeys(context.config.analyses.subgroups.by):
         known = context.development.table.extra[name]
         labels = [_labels(e.extra[name], known) for e in context.evaluations]
-        in_order = np.concatenate([_labels(np.sort(known), known), [UNSEEN, MISSING]])
-        for label in dict.fromkeys(in_order.tolist()):
+        in_order = dict.fromkeys([*_labels(np.sort(known), known).tolist(), UNSEEN, MISSING])
+        for label in sorted(in_order, key=lambda label: label == MISSING):
             parts = [
                 _within(evaluation, own == label)
                 for evaluation, own in zip(context.evaluations, labels, strict=True)
@@ -121,12 +122,13 @@ def combine(context: Context, records: list[Record]) -> Findings:
 def _range(column: str, rows: list[Record], metric: str) -> str:
     scored = sorted((r for r in rows if r["score"] is not None), key=lambda row: row["score"])
     if len(scored) < 2:
-        return f"By {column}, too few subgroups have a test {metric} to be compared."
+        return f"By {column}, too few subgroups have a test {spoken(metric)} to be compared."
     lows, highs = ([row[end] for row in scored if row[end] is not None] for end in ("low", "high"))
     apart = max(lows, default=-np.inf) > min(highs, default=np.inf)
     least, most = scored[0], scored[-1]
     return (
-        f"By {column}, the test {metric} runs from {least['score']:#.3g} ({least['subgroup']}) to "
-        f"{most['score']:#.3g} ({most['subgroup']}); "
+        f"By {column}, the test {spoken(metric)} runs from {figure(least['score'])} "
+        f"({least['subgroup']}) to "
+        f"{figure(most['score'])} ({most['subgroup']}); "
         f"{'some intervals do not' if apart else 'all intervals'} overlap."
     )

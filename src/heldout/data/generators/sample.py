@@ -10,8 +10,9 @@ from pydantic import ConfigDict, Field
 
 from heldout.config.data import Task
 from heldout.config.section import Section
-from heldout.data.table import Schema, Table
+from heldout.data.table import Feature, Schema, Table
 from heldout.stats.arrays import Array
+from heldout.stats.predictions import Target
 from heldout.stats.units import Units
 
 TARGET, GROUP, TIME = "y", "subject", "time"
@@ -43,6 +44,12 @@ class Sample:
             "time": None if self.time is None else TIME,
         }
 
+    @property
+    def schema(self) -> Schema:
+        classes = () if self.task == "regression" else tuple(map(str, range(self.classes)))
+        target, features = Target(self.task, (TARGET,), classes), tuple(map(Feature, self.names))
+        return Schema(target, features, group=self.roles["group"], time=self.roles["time"])
+
     def frame(self) -> pd.DataFrame:
         others = {GROUP: self.group, TIME: self.time, TARGET: self.y}
         present = {name: values for name, values in others.items() if values is not None}
@@ -70,6 +77,9 @@ class Generator(Dial):
 
     @abstractmethod
     def sample(self, rows: int, rng: np.random.Generator) -> Sample: ...
+
+    def frame(self, rows: int, rng: np.random.Generator) -> pd.DataFrame:
+        return self.sample(rows, rng).frame()
 
     @property
     @abstractmethod

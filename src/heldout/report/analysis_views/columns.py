@@ -6,6 +6,7 @@ from functools import partial
 import numpy as np
 
 from heldout.analyses.findings import Findings, Record
+from heldout.analyses.words import spoken
 from heldout.report import numbers
 from heldout.report.analysis_views.series import column, interval_of
 from heldout.report.blocks import Block, Chart, Listing
@@ -84,7 +85,7 @@ def subgroups(findings: Findings, colours: Mapping[str, str]) -> list[Block]:
             if row["column"] == name and row["score"] is not None
         ]
         caption = "Test rows are in brackets; the dashed line is the score on all of them."
-        plot = partial(forest, lines, f"Test {facts['metric']}", facts["overall"])
+        plot = partial(forest, lines, f"Test {spoken(facts['metric'])}", facts["overall"])
         charts += [Chart(f"subgroups-{number}", f"By {name}", caption, plot)] if lines else []
     listing = Listing(
         "Test scores by subgroup",

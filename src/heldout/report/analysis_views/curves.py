@@ -5,6 +5,7 @@ from functools import partial
 
 from heldout.analyses.capacity import EPOCHS
 from heldout.analyses.findings import Findings, Record
+from heldout.analyses.words import spoken
 from heldout.report.analysis_views.series import column, series
 from heldout.report.blocks import Block, Chart
 from heldout.report.plot import Axis, Plot, Rule
@@ -36,7 +37,7 @@ def _by_size(rows: list[Record], chosen: str, metric: str, colours: Mapping[str,
         marks += series(own, "rows", "held_out", colour, name)
         if name == chosen:
             marks += series(own, "rows", "training", colour, f"{name}, on training rows", True)
-    return Plot(Axis("Training rows"), Axis(f"Held-out {metric}"), marks, rows)
+    return Plot(Axis("Training rows"), Axis(f"Held-out {spoken(metric)}"), marks, rows)
 
 
 def _by_capacity(rows: list[Record], stop: Record, colour: str) -> Plot:

@@ -7,6 +7,7 @@ from functools import partial
 import numpy as np
 
 from heldout.analyses.findings import Findings, Record
+from heldout.analyses.words import figure, spoken
 from heldout.report import numbers
 from heldout.report.analysis_views.series import column
 from heldout.report.blocks import Block, Chart, Listing, Tag
@@ -20,24 +21,26 @@ def permutation(findings: Findings, colours: Mapping[str, str]) -> list[Block]:
     if findings.facts["p"] is None:
         return []
     caption = (
-        "The best score of the whole search on each shuffle. It beats chance on average because "
-        "it is the best of many."
+        "The best model's lead over the baseline on each shuffle. The best of many settings "
+        "tends to lead even in noise."
     )
     plot = partial(_null_scores, findings.tables["permutation"], findings.facts)
     return [Chart("permutation", "The search on shuffled labels", caption, plot)]
 
 
 def _null_scores(rows: list[Record], facts: Record) -> Plot:
-    scores = column([row for row in rows if row["score"] is not None], "score")
+    scores = column([row for row in rows if row["lead"] is not None], "lead")
     counts, edges = np.histogram(scores, bins=min(int(np.sqrt(len(scores))) + 1, 30))
     x, y = np.repeat(edges, 2), np.pad(np.repeat(counts, 2), 1)
-    observed, top = facts["observed"], counts.max()
+    observed, top = facts["lead"], counts.max()
     marks: list[Mark] = [
         Band(x, 0 * y, y, GREY, "Shuffled labels"),
         Line(x, y, GREY, width=0.8),
         Line([observed, observed], [0, top], COLOURS[1], "True labels", width=2),
     ]
-    return Plot(Axis(f"Best {facts['scored']} {facts['metric']}"), Axis("Shuffles"), marks, rows)
+    return Plot(
+        Axis(f"Lead in {facts['scored']} {spoken(facts['metric'])}"), Axis("Shuffles"), marks, rows
+    )
 
 
 def sensitivity(findings: Findings, colours: Mapping[str, str]) -> list[Block]:
@@ -57,7 +60,7 @@ def sensitivity(findings: Findings, colours: Mapping[str, str]) -> list[Block]:
                 SOURCES[row["source"]],
                 Tag(row["algorithm"], colours.get(row["algorithm"], INK)),
                 numbers.number(row["mean"]),
-                numbers.setting(None if row["sd"] is None else float(f"{row['sd']:.2g}")),
+                numbers.MISSING if row["sd"] is None else figure(row["sd"], 2),
                 f"{row['won']:.0%}",
                 f"{row['same_setting']:.0%}",
                 numbers.settings(json.loads(row["commonest_setting"])),
@@ -84,7 +87,7 @@ def _spreads(rows: list[Record], runs: list[Record], metric: str, colour: str) -
         x = [run["score"] - row["mean"] for run in own]
         marks.append(Dots(x, y + np.linspace(-0.25, 0.25, len(x)), colour, size=3, opacity=0.7))
     names = Axis(names=[SOURCES[row["source"]] for row in rows])
-    return Plot(Axis(f"Change in {metric}"), names, marks, rows)
+    return Plot(Axis(f"Change in {spoken(metric)}"), names, marks, rows)
 
 
 def _wins(rows: list[Record], colours: Mapping[str, str]) -> Plot:

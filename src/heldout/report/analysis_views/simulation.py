@@ -5,6 +5,7 @@ from functools import partial
 
 from heldout.analyses.findings import Findings, Record
 from heldout.analyses.monte_carlo import GOAL
+from heldout.analyses.words import spoken
 from heldout.report import numbers
 from heldout.report.analysis_views.series import column, series
 from heldout.report.blocks import Block, Chart, Listing
@@ -43,7 +44,7 @@ def simulation(findings: Findings, colours: Mapping[str, str]) -> list[Block]:
             "simulation-true-score",
             "True score",
             f"What the chosen model scores on a large fresh sample.{bars}",
-            partial(_by_protocol, rows, "true_score", Axis(f"True {metric}"), None),
+            partial(_by_protocol, rows, "true_score", Axis(f"True {spoken(metric)}"), None),
         ),
         Chart(
             "simulation-errors",
