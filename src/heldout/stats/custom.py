@@ -91,6 +91,7 @@ def custom_metric(path: str, target: Target) -> Metric:
         needs,
         bind,
         bounds=(-math.inf, math.inf),
+        stepwise=True,
         smooth=False,
         undefined="the function gave no number",
     )

@@ -48,7 +48,7 @@ def estimate(
     for name, model in models.items():
         draws = scorer.draws(metrics, model[0])
         for each in metrics:
-            score, drawn = scorer.score(each, model), draws.get(each.name)
+            score, drawn = scorer.score(each, model, name == BASELINE), draws.get(each.name)
             scores[name][each.name] = _overall(scorer, each, score, level, drawn)
             for part, interval in _parts(scorer, each, score, drawn).items():
                 by_class[name].setdefault(part, {})[each.name] = interval

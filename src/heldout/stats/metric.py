@@ -23,7 +23,9 @@ class Metric:
     `bind` takes the truth and the model's output: whole, or, as `over` says, one class against
     the rest or one target at a time, to be averaged over those where it is defined.
     `shift` moves a value by a first-order offset, along the scale where its error is most nearly
-    normal. `undefined` says when there is no value, and `unfit` why it cannot rank models.
+    normal. A `stepwise` metric counts rows or pairs, so two models that tie on it may yet differ.
+    One that is not `smooth` may be too rough for the jackknife.
+    `undefined` says when there is no value, and `unfit` why it cannot rank models.
     """
 
     name: str
@@ -36,6 +38,7 @@ class Metric:
     classes: int = 0
     by_class: bool = False
     on_log_odds: bool = False
+    stepwise: bool = False
     smooth: bool = True
     shift: Callable[[float, float], float] = add
     undefined: str = "the test rows lack a class"

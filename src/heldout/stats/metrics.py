@@ -45,12 +45,14 @@ def _along_fisher_z(value: float, offset: float) -> float:
     return math.tanh(math.atanh(value) + offset / (1 - value * value))
 
 
-_labels = partial(Metric, needs="labels")
+_labels = partial(Metric, needs="labels", stepwise=True)
+_order = partial(Metric, needs="scores", stepwise=True)
 _scores = partial(Metric, needs="scores")
+_numbers = partial(Metric, needs="labels")
 _chances = partial(Metric, needs="probabilities")
 _NO_CALLS = "the model predicts no case"
 _CONSTANT = "the predictions or the targets are constant"
-_correlation = partial(_labels, bounds=SIGNED, shift=_along_fisher_z, undefined=_CONSTANT)
+_correlation = partial(_numbers, bounds=SIGNED, undefined=_CONSTANT)
 
 # fmt: off
 CLASSIFICATION = (
@@ -67,8 +69,8 @@ CLASSIFICATION = (
             undefined=_NO_CALLS),
     _labels("f1", "F1", HIGHER, bind=_table(decisions.f1)),
     _labels("mcc", "MCC", HIGHER, bind=_table(decisions.mcc), bounds=SIGNED),
-    _scores("auroc", "AUROC", HIGHER, bind=ranks.Auroc),
-    _scores("auprc", "AUPRC", HIGHER, bind=ranks.AveragePrecision),
+    _order("auroc", "AUROC", HIGHER, bind=ranks.Auroc),
+    _order("auprc", "AUPRC", HIGHER, bind=ranks.AveragePrecision),
     _chances("log_loss", "Log loss", LOWER, bind=mean_of(probabilities.surprise), bounds=POSITIVE),
     # An observed class has no entropy, so the divergence from it equals the cross-entropy.
     _chances("kl_divergence", "KL divergence", LOWER, bind=mean_of(probabilities.surprise),
@@ -84,13 +86,13 @@ CLASSIFICATION = (
              unfit="its ideal is 1, so neither higher nor lower is better"),
 )
 REGRESSION = (
-    _labels("mse", "MSE", LOWER, bind=regression.mse, bounds=POSITIVE),
-    _labels("rmse", "RMSE", LOWER, bind=regression.Rmse, bounds=POSITIVE, shift=_along_square),
-    _labels("mae", "MAE", LOWER, bind=regression.mae, bounds=POSITIVE),
-    _labels("huber", "Huber loss", LOWER, bind=regression.huber, bounds=POSITIVE),
-    _labels("r2", "R²", HIGHER, bind=regression.r2, bounds=(-math.inf, 1),
+    _numbers("mse", "MSE", LOWER, bind=regression.mse, bounds=POSITIVE),
+    _numbers("rmse", "RMSE", LOWER, bind=regression.Rmse, bounds=POSITIVE, shift=_along_square),
+    _numbers("mae", "MAE", LOWER, bind=regression.mae, bounds=POSITIVE),
+    _numbers("huber", "Huber loss", LOWER, bind=regression.huber, bounds=POSITIVE),
+    _numbers("r2", "R²", HIGHER, bind=regression.r2, bounds=(-math.inf, 1),
             undefined="the targets are constant"),
-    _correlation("pearson", "Pearson’s r", HIGHER, bind=regression.pearson),
+    _correlation("pearson", "Pearson’s r", HIGHER, bind=regression.pearson, shift=_along_fisher_z),
     _correlation("spearman", "Spearman’s ρ", HIGHER, bind=ranks.Spearman),  # noqa: RUF001
 )
 # fmt: on

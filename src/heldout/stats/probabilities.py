@@ -86,6 +86,11 @@ class CalibrationSlope(Statistic):
         leverage = p * (1 - p) * (self.powers @ [c, -2 * b, a]) / (a * c - b * b)
         return np.asarray((a * self.x - b) * (self.y - p) / (a * c - b * b) / (1 - leverage))
 
+    def reach(self) -> tuple[float, float]:
+        # The slope rests on the few rows where the classes overlap; with one fewer it is steeper.
+        p = self._fitted(self._line)[0]
+        return 0.0, abs(self.value) / float(p @ (1 - p))
+
     def _fitted(self, line: Array) -> Array:
         return np.asarray(1 / (1 + np.exp(-line.T @ self.powers[:, :2].T)))
 

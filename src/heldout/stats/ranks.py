@@ -91,10 +91,12 @@ class AveragePrecision(_TwoClasses):
 
     def at(self, weights: Array) -> Array:
         cases = weights.take(self.cases, 1)
+        controls = running(weights.take(self.controls, 1))
         hits = running(cases).take(self.cases_down_to, 1)
-        flagged = hits + running(weights.take(self.controls, 1)).take(self.controls_down_to, 1)
+        flagged = hits + controls.take(self.controls_down_to, 1)
         precision = np.divide(hits, flagged, out=hits, where=flagged > 0)
-        return np.asarray(np.einsum("ij,ij->i", cases, precision) / cases.sum(axis=1))
+        mean = np.einsum("ij,ij->i", cases, precision) / cases.sum(axis=1)
+        return np.where(controls[:, -1] > 0, mean, np.nan)
 
     def changes(self) -> Array:
         m, hits = len(self.cases), self.cases_down_to
@@ -114,8 +116,11 @@ class AveragePrecision(_TwoClasses):
         )
 
     def reach(self) -> tuple[float, float]:
-        step = 1 / (len(self.cases) + 1)
-        return step * self.value, step * (1 - self.value)
+        m, n = len(self.cases), len(self.controls)
+        # A misplaced case lands below about half of the controls. A control above every case
+        # costs far more, and is to be feared as far as the classes overlap.
+        case, control = n / (2 * m + n), (1 - self.value) * float(np.log(m + 1))
+        return self.value * (case + control) / (m + 1), (1 - self.value) / (m + 1)
 
 
 class Spearman(Statistic):
@@ -139,3 +144,8 @@ class Spearman(Statistic):
             pushed = -ranking.below(gradient)
             changes += (pushed - pushed.mean()) * self.rows / (self.rows - 1)
         return changes
+
+    def reach(self) -> tuple[float, float]:
+        # With no correlation, a row that is first in one order and last in the other moves 3 / n.
+        step = 3 * (1 - self.value**2) / self.rows
+        return step, step

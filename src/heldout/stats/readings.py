@@ -25,11 +25,11 @@ class Reading:
     up: float = 0
     draws: Array | None = None
 
-    def __sub__(self, other: Self) -> Self:
-        """The paired difference. An unseen row might be wrong for either model alone."""
-        reach = max(self.down, self.up, other.down, other.up)
-        draws = None if self.draws is None or other.draws is None else self.draws - other.draws
+    def minus(self, other: Self, stepwise: bool) -> Self:
+        """The paired difference. An unseen row might be miscounted by either model alone."""
         changes = self.changes - other.changes
+        reach = max(self.down, self.up, other.down, other.up) if stepwise else 0
+        draws = None if self.draws is None or other.draws is None else self.draws - other.draws
         return type(self)(self.value - other.value, changes, reach, reach, draws)
 
 
@@ -37,10 +37,16 @@ def missing(rows: int) -> Reading:
     return Reading(math.nan, np.zeros(rows))
 
 
-def read_parts(metric: Metric, truth: Array, predictions: Predictions) -> Iterator[Reading]:
-    """A reading for each class or target that the metric is averaged over."""
+def read_parts(
+    metric: Metric, truth: Array, predictions: Predictions, constant: bool = False
+) -> Iterator[Reading]:
+    """A reading for each class or target that the metric is averaged over.
+
+    For a model known to be `constant`, no row can be miscounted: its AUROC is exactly ½.
+    """
     if metric.unavailable(predictions):
         return
+    exact = constant and metric.stepwise and np.ptp(truth) > 0
     for statistic in metric.statistics(truth, predictions):
         if not math.isfinite(statistic.value):
             yield missing(len(truth))
@@ -48,7 +54,7 @@ def read_parts(metric: Metric, truth: Array, predictions: Predictions) -> Iterat
         changes = statistic.changes()
         # The last row of a class cannot be left out; `reach` speaks for it.
         changes[~np.isfinite(changes)] = 0
-        yield Reading(statistic.value, changes, *statistic.reach())
+        yield Reading(statistic.value, changes, *(() if exact else statistic.reach()))
 
 
 class Average:

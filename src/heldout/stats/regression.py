@@ -1,27 +1,41 @@
 """Statistics of one numeric target against its predictions."""
 
+from collections.abc import Callable
 from functools import cached_property
 
 import numpy as np
 
 from heldout.stats.arrays import Array
-from heldout.stats.statistic import Mean, Statistic, Sums
+from heldout.stats.statistic import Mean, Statistic, Sums, extremes
 
 HUBER_DELTA = 1.0
+# The row not yet seen is this many root-mean-square errors out. Errors often have heavy tails,
+# and a small sample of them usually looks light-tailed.
+OUTLIER = 3.5
+
+
+def _mean_of(loss: Callable[[Array], Array], errors: Array) -> Statistic:
+    return Mean(loss(errors), lambda: (float(loss(_outlier(errors))),))
+
+
+def _outlier(errors: Array) -> Array:
+    return np.asarray(OUTLIER * np.sqrt(np.mean(errors * errors)))
 
 
 def mse(truth: Array, predicted: Array) -> Statistic:
-    return Mean((truth - predicted) ** 2)
+    return _mean_of(np.square, truth - predicted)
 
 
 def mae(truth: Array, predicted: Array) -> Statistic:
-    return Mean(np.abs(truth - predicted))
+    return _mean_of(np.abs, truth - predicted)
 
 
 def huber(truth: Array, predicted: Array) -> Statistic:
-    error = np.abs(truth - predicted)
-    inner = np.minimum(error, HUBER_DELTA)
-    return Mean(inner * (error - inner / 2))
+    def loss(errors: Array) -> Array:
+        inner = np.minimum(np.abs(errors), HUBER_DELTA)
+        return np.asarray(inner * (np.abs(errors) - inner / 2))
+
+    return _mean_of(loss, truth - predicted)
 
 
 class Rmse(Statistic):
@@ -39,18 +53,29 @@ class Rmse(Statistic):
         # Linear in the MSE's, so that the two intervals are square and root of each other.
         return self.squared.changes() / (2 * self.value)
 
+    def reach(self) -> tuple[float, float]:
+        return extremes(np.array(self.squared.reach()) / (2 * self.value))
+
 
 def r2(truth: Array, predicted: Array) -> Statistic:
     def formula(n: Array, y: Array, yy: Array, ee: Array) -> Array:
         return np.asarray(1 - ee / _scatter(n, y, yy))
 
-    y = _shifted(truth)
-    return Sums(np.array([np.ones(len(y)), y, y * y, (truth - predicted) ** 2]).T, formula)
+    def terms(y: Array, errors: Array) -> Array:
+        return np.array([np.ones(len(y)), y, y * y, errors * errors]).T
+
+    errors = truth - predicted
+    outlier = _outlier(errors)[None]
+    return Sums(terms(_shifted(truth), errors), formula, terms(outlier, outlier))
 
 
 def pearson(truth: Array, predicted: Array) -> Statistic:
+    def terms(a: Array, b: Array) -> Array:
+        return np.array([np.ones(len(a)), a, b, a * a, b * b, a * b]).T
+
     a, b = _shifted(truth), _shifted(predicted)
-    return Sums(np.array([np.ones(len(a)), a, b, a * a, b * b, a * b]).T, correlation)
+    outlier = _outlier(a - b * (a @ b) / (b @ b)) if b.any() else np.zeros(())
+    return Sums(terms(a, b), correlation, terms(outlier[None], np.zeros(1)))
 
 
 def correlation(n: Array, a: Array, b: Array, aa: Array, bb: Array, ab: Array) -> Array:

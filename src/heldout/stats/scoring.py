@@ -7,12 +7,13 @@ from dataclasses import dataclass
 from heldout.config.inference import InferenceConfig
 from heldout.stats import bootstrap
 from heldout.stats.arrays import Array
+from heldout.stats.design import Design
 from heldout.stats.estimates import Interval
 from heldout.stats.metric import Metric, average
 from heldout.stats.nested import across_folds
 from heldout.stats.predictions import Evaluation, Predictions, Target
 from heldout.stats.readings import Average, Reading, read_parts
-from heldout.stats.spread import Design, Spread
+from heldout.stats.spread import Spread
 
 ROUGH_DRAWS = 200
 TOO_FEW = "one independent unit gives no interval"
@@ -22,6 +23,7 @@ TOO_FEW = "one independent unit gives no interval"
 class Score:
     """A metric of one model: a reading per fold, and the spread of their mean."""
 
+    metric: Metric
     readings: list[Reading]
     spread: Spread
     parts: list[Spread]
@@ -46,14 +48,14 @@ class Scorer:
         self.bootstraps = self.method in ("percentile", "bca")
         self.independent_rows = not self.nested and self.designs[0].independent_rows
 
-    def score(self, metric: Metric, model: Sequence[Predictions]) -> Score:
+    def score(self, metric: Metric, model: Sequence[Predictions], constant: bool = False) -> Score:
         readings, parts = [], []
         for evaluation, design, predictions in zip(
             self.evaluations, self.designs, model, strict=True
         ):
             truth, spreads, draws = evaluation.truth, [], None
             mean = Average(metric, len(truth))
-            for part in read_parts(metric, truth, predictions):
+            for part in read_parts(metric, truth, predictions, constant):
                 mean.add(part)
                 if metric.by_class:
                     spreads.append(design.spread(part))
@@ -64,6 +66,7 @@ class Scorer:
             readings.append(mean.result(draws))
             parts.append(spreads)
         return Score(
+            metric,
             readings,
             self.spread(readings),
             [across_folds(folds, self.evaluations) for folds in zip(*parts, strict=False)],
@@ -75,7 +78,8 @@ class Scorer:
         return across_folds(spreads, self.evaluations)
 
     def difference(self, a: Score, b: Score) -> Spread:
-        return self.spread([x - y for x, y in zip(a.readings, b.readings, strict=True)]).as_paired()
+        pairs = zip(a.readings, b.readings, strict=True)
+        return self.spread([x.minus(y, a.metric.stepwise) for x, y in pairs]).as_paired()
 
     def draws(self, metrics: Sequence[Metric], model: Predictions) -> dict[str, Array]:
         """Bootstrap values by metric, each (classes or targets, resamples), if any are wanted."""

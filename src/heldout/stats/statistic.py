@@ -35,16 +35,19 @@ class Statistic(ABC):
 
 
 class Sums(Statistic):
-    """A function of the column sums of `terms`, which has a line per row."""
+    """A function of the column sums of `terms`, a line per row; `unseen` are lines to fear."""
 
-    def __init__(self, terms: Array, formula: Callable[..., Array]) -> None:
-        self.rows, self.terms, self.formula = len(terms), terms, formula
+    def __init__(self, terms: Array, formula: Callable[..., Array], unseen: Array) -> None:
+        self.rows, self.terms, self.formula, self.unseen = len(terms), terms, formula, unseen
 
     def at(self, weights: Array) -> Array:
         return self.formula(*(weights @ self.terms).T)
 
     def changes(self) -> Array:
         return np.asarray(self.value - self.formula(*(self.terms.sum(axis=0) - self.terms).T))
+
+    def reach(self) -> tuple[float, float]:
+        return extremes(self.formula(*(self.terms.sum(axis=0) + self.unseen).T) - self.value)
 
 
 class Mean(Statistic):

@@ -1,0 +1,92 @@
+"""From each row's sway on a metric to the metric's spread, given how the rows were sampled."""
+
+import math
+
+import numpy as np
+from scipy.special import stdtrit
+
+from heldout.stats.arrays import Array
+from heldout.stats.predictions import Evaluation, Target
+from heldout.stats.readings import Reading
+from heldout.stats.spread import Spread
+from heldout.stats.statistic import extremes
+
+# A class this small says too little about its own spread to be treated as a stratum.
+SMALL_CLASS = 5
+MOST_PERSISTENT = 0.98
+
+
+class Clusters:
+    """Rows in independent units. For blocks of time, `time` gives each row's."""
+
+    def __init__(self, unit: Array, time: Array | None, numeric: bool) -> None:
+        self.unit, self.sizes = unit, np.bincount(unit)
+        self.moment = None if time is None else np.unique(time, return_inverse=True)[1]
+        rows, self.count = len(unit), len(self.sizes)
+        # Unequal units are worth fewer equal ones (Kish).
+        self.df = max(rows**2 / float(self.sizes @ self.sizes) - 1, min(self.count - 1, 1))
+        # An unseen group can be misclassified as a whole. A block outlasts a run of bad luck,
+        # and a numeric outlier rarely fills its unit: each of those takes the square root.
+        self.unseen_rows = (rows / self.count) ** (0.5 ** ((time is not None) + numeric))
+
+    def spread(self, reading: Reading, by_row: Array) -> Spread:
+        rows, count, changes = len(self.unit), self.count, by_row
+        if count < rows:
+            changes = np.bincount(self.unit, by_row) * (rows - 1) / (rows - self.sizes)
+        squares = changes * changes
+        variance = float(squares.sum()) * (count - 1) / count * self._spillover(by_row)
+        if reading.draws is not None and np.isfinite(reading.draws).any():
+            variance = max(variance, float(np.nanvar(reading.draws)) * count / max(count - 1, 1))
+        down, up = extremes(changes if self.moment is None else by_row)
+        return Spread(
+            reading.value,
+            variance,
+            float(squares @ changes),
+            max(down, reading.down * self.unseen_rows),
+            max(up, reading.up * self.unseen_rows),
+            self.df,
+        )
+
+    def _spillover(self, by_row: Array) -> float:
+        """Blocks miss the covariance across their borders: this restores it, as for an AR(1)."""
+        if self.moment is None or not by_row.any():
+            return 1.0
+        series = np.bincount(self.moment, by_row)
+        r = np.nan_to_num(series[1:] @ series[:-1] / (series @ series))
+        r = min(max(r + (1 + 4 * r) / len(series), 0), MOST_PERSISTENT)
+        return float(1 + 2 * r / (1 - r * r) * (self.count + 1) / len(series))
+
+
+class Design:
+    """How one set of test rows was sampled: in which units, and whether by class."""
+
+    def __init__(self, evaluation: Evaluation, target: Target) -> None:
+        units, rows = evaluation.units, len(evaluation.truth)
+        self.unit, numeric = units.index(), target.task == "regression"
+        self.clusterings = [Clusters(self.unit, units.time if units.in_blocks else None, numeric)]
+        if units.time is not None and not units.in_blocks and np.ptp(units.time) > 0:
+            self.clusterings.append(Clusters(units.blocks(), units.time, numeric))
+        self.count = self.clusterings[0].count
+        self.independent_rows = self.count == rows and units.time is None
+        self.fixed = 0.0
+        by_class = target.task in ("binary", "multiclass") and self.independent_rows
+        if by_class and evaluation.stratified_from > rows:
+            _, self.strata, self.class_sizes = np.unique(
+                evaluation.truth, return_inverse=True, return_counts=True
+            )
+            # Class shares vary only as much as the whole table's, which the test rows copy.
+            varying = rows / evaluation.stratified_from + SMALL_CLASS / self.class_sizes.min()
+            self.fixed = max(1 - math.sqrt(varying), 0)
+
+    def spread(self, reading: Reading) -> Spread:
+        """With both groups and time, the clustering that gives the wider interval counts."""
+        changes = reading.changes - reading.changes.mean()
+        if self.fixed:
+            means = np.bincount(self.strata, changes) / self.class_sizes
+            changes -= self.fixed * means[self.strata]
+        first, *others = (clusters.spread(reading, changes) for clusters in self.clusterings)
+        return max(first, *others, key=_width) if others else first
+
+
+def _width(spread: Spread) -> float:
+    return math.sqrt(spread.variance) * float(stdtrit(spread.df, 0.975))
