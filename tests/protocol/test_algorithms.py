@@ -142,3 +142,14 @@ def test_defaults_go_by_size(make_table, study, monkeypatch, rows, columns, kept
     assert list(run.algorithms) == [*kept, "baseline"]
     assert len(run.left_out) == 5 - len(kept)
     assert all(f"{rows:,} rows" in reason for reason in run.left_out.values())
+
+
+def test_c_and_alpha_are_each_others_inverse_whatever_the_version(make_table, study):
+    run = study(make_table(), {"logistic": {}})
+    models = [
+        refit(run.algorithms["logistic"], p, run.development)
+        for p in ({"C": 0.25}, {"alpha": 4}, {})
+    ]
+    first, second, default = (model.predict(run.test).scores for model in models)
+    assert np.array_equal(first, second)
+    assert not np.allclose(first, default)

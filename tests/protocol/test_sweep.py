@@ -42,7 +42,7 @@ def mixed_table(make_table, task):
     [
         ("binary", "auroc", "roc_auc", "svm.SVC", {"C": [0.1, 3], "tol": [1e-8]}),
         ("binary", "brier", "neg_brier_score", "naive_bayes.GaussianNB", {}),
-        ("multiclass", "log_loss", "neg_log_loss", "linear_model.LogisticRegression", {"C": [1]}),
+        ("multiclass", "log_loss", "neg_log_loss", "linear_model.LogisticRegression", {}),
         ("multiclass", "accuracy", "accuracy", "neighbors.KNeighborsClassifier", {"p": [1, 2]}),
         (
             "regression",

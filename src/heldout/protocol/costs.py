@@ -61,10 +61,10 @@ def _lasso(params: Setting, s: Shape) -> float:
 
 
 def _logistic(params: Setting, s: Shape) -> float:
-    if params["solver"] == "liblinear":
-        return s.cells * 2e-7
-    if params["solver"] in ("sag", "saga"):
+    if params["solver"] in ("sag", "saga") or (params["l1_ratio"] and s.outputs > 1):
         return s.cells * s.outputs * 2e-6
+    if params["l1_ratio"]:
+        return s.cells * 2e-7
     return 30 * (s.cells * (1e-9 + s.outputs * 1e-10) + (s.rows + 3 * s.columns) * s.outputs * 2e-8)
 
 

@@ -28,9 +28,9 @@ def test_batches_of_one_row_are_scikit_learns_descent(make_table, loss, schedule
 
 def test_batches_reach_the_penalised_optimum(make_table):
     problem = problem_of(make_table())
-    params = {"loss": "log_loss", "alpha": 0.05, "max_iter": 200, "random_state": 0}
+    params = {"loss": "log_loss", "alpha": 1 / 120, "max_iter": 400, "random_state": 0}
     *_, ours = train(SGDClassifier, params | {"batch_size": 30}, problem)
-    exact = LogisticRegression(C=1 / (0.05 * 120)).fit(problem.x, problem.y)
+    exact = LogisticRegression().fit(problem.x, problem.y)
     np.testing.assert_allclose(
         ours.predict_proba(problem.x), exact.predict_proba(problem.x), atol=0.01
     )

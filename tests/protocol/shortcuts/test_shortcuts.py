@@ -23,6 +23,9 @@ CLASSIFY, ALL_CLASSIFY = "binary multiclass", "binary multiclass multilabel"
 REGRESS = "regression multioutput"
 KNN = {"n_neighbors": [1, 4, 9], "weights": ["uniform", "distance"]}
 ALPHAS = {"alpha": [0.01, 0.3, 10]}
+PENALTIES = {
+    "alpha" if "alpha" in CLASSES["LogisticRegression"]().get_params() else "C": [0.1, 1, 30]
+}
 TIGHT = {"tol": 1e-9, "max_iter": 10_000}
 KERNELS = {"C": [0.1, 10, 1000, 10_000], "gamma": [0.05, "scale", "auto"]}
 TREES = {"n_estimators": [1, 3, 8]}
@@ -39,9 +42,10 @@ CASES = [
     ("RidgeClassifier", CLASSIFY, {}, ALPHAS, 1e-7),
     ("Lasso", REGRESS, TIGHT, {"alpha": [0.1, 0.3, 10]}, 1e-4),
     ("ElasticNet", "regression", TIGHT | {"positive": True}, ALPHAS, 1e-4),
-    ("LogisticRegression", CLASSIFY, {}, {"C": [0.01, 1, 1000]}, 1e-6),
-    ("LogisticRegression", "binary", TIGHT | {"fit_intercept": False}, {"C": [0.1, 1]}, 1e-4),
-    ("LogisticRegression", "binary", TIGHT | {"class_weight": "balanced"}, {"C": [0.1, 1]}, 1e-4),
+    ("LogisticRegression", CLASSIFY, {}, PENALTIES, 1e-6),
+    ("LogisticRegression", "binary", TIGHT | {"fit_intercept": False}, PENALTIES, 1e-4),
+    ("LogisticRegression", "binary", TIGHT | {"class_weight": "balanced"}, PENALTIES, 1e-4),
+    ("LogisticRegression", "binary", TIGHT | {"solver": "saga", "l1_ratio": 0.5}, PENALTIES, 1e-4),
     ("SVC", CLASSIFY, {"tol": 1e-7}, KERNELS, 1e-3),
     ("SVC", "multiclass", {"tol": 1e-7, "class_weight": "balanced"}, KERNELS, 1e-3),
     ("SVR", "regression", {"tol": 1e-7}, {"C": [1, 50], "epsilon": [0.1, 100]}, 1e-3),
@@ -112,7 +116,7 @@ def test_the_branches_for_large_tables_agree_too(make_table, monkeypatch):
     monkeypatch.setattr(logistic, "WARM_CELLS", 0)
     problem, new = split_problem(make_table, "multiclass", 2)
     for fixed in (TIGHT, {"max_iter": 3}):
-        family = family_of("LogisticRegression", fixed, {"C": [0.01, 1, 10]})
+        family = family_of("LogisticRegression", fixed, PENALTIES)
         assert_plain_answers("LogisticRegression", family, problem, new, 1e-4)
     assert_plain_answers("SVC", family_of("SVC", {"tol": 1e-7}, KERNELS), problem, new, 1e-3)
     name = "KNeighborsClassifier"
@@ -130,7 +134,7 @@ def test_exact_copies_alone_vote_under_distance_weights(make_table):
     [
         ("KNeighborsClassifier", {}, {"n_neighbors": [1, 5000]}),
         ("RidgeClassifier", {"class_weight": "balanced"}, ALPHAS),
-        ("LogisticRegression", {"solver": "liblinear"}, {"C": [1, 2]}),
+        ("LogisticRegression", {"solver": "liblinear"}, PENALTIES),
         ("SVC", {"kernel": "poly"}, KERNELS),
         ("MLPClassifier", {"early_stopping": True}, ROUNDS),
         ("SGDClassifier", {"penalty": "l1", "tol": None}, ROUNDS),

@@ -8,6 +8,7 @@ from typing import Any
 
 from heldout.errors import HeldoutError, suggest
 from heldout.protocol.fitting.algorithm import Algorithm, Setting
+from heldout.protocol.fitting.penalties import respelt
 from heldout.stats.predictions import Target
 
 
@@ -55,7 +56,7 @@ def arguments(algorithm: Algorithm, setting: Setting, target: Target) -> Setting
     if kind(cls).startswith("SGD") and given.get("batch_size") == 1:
         del given["batch_size"]
     if kind(cls) == "LogisticRegression":
-        _settle_penalty(given, target)
+        return respelt(given, defaults(cls), target)
     return given
 
 
@@ -66,24 +67,6 @@ def _code(name: Any, target: Target) -> int:
             f"`class_weight` names the unknown class {name!r}.", suggest(str(name), target.classes)
         )
     return target.classes.index(str(name))
-
-
-def _settle_penalty(given: Setting, target: Target) -> None:
-    """scikit-learn 1.10 drops `penalty`, and its default solver cannot do L1."""
-    match given.pop("penalty", "elasticnet"):
-        case "l1":
-            given["l1_ratio"] = 1
-        case "l2":
-            given["l1_ratio"] = 0
-        case None | "none":
-            given |= {"C": float("inf"), "l1_ratio": 0}
-        case "elasticnet":
-            pass
-        case other:
-            raise HeldoutError(f"{other!r} is no penalty.", "Use l1, l2, elasticnet or none.")
-    if given.get("l1_ratio") and "solver" not in given:
-        two_classes = given["l1_ratio"] == 1 and len(target.classes) == 2
-        given["solver"] = "liblinear" if two_classes else "saga"
 
 
 def build(cls: Any, given: Setting, seed: int) -> Any:

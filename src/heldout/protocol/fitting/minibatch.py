@@ -33,7 +33,12 @@ SCHEDULES: dict[str, Callable[[Setting, int], float]] = {
     "invscaling": lambda params, t: params["eta0"] / t ** params["power_t"],
     "optimal": lambda params, t: 1 / (params["alpha"] ** 0.25 + params["alpha"] * (t - 1)),
 }
-CHOICES = {"loss": SLOPES, "learning_rate": SCHEDULES, "penalty": ["l2"], "tol": [None]}
+CHOICES: dict[str, list[Any]] = {
+    "loss": [*SLOPES],
+    "learning_rate": [*SCHEDULES],
+    "penalty": ["l2"],
+    "tol": [None],
+}
 
 
 def in_batches(cls: Any, given: Setting) -> bool:
@@ -41,7 +46,7 @@ def in_batches(cls: Any, given: Setting) -> bool:
 
 
 def unsupported(given: Setting) -> list[str]:
-    return [k for k, v in given.items() if k not in FREE and v not in list(CHOICES.get(k, []))]
+    return [k for k, v in given.items() if k not in FREE and v not in CHOICES.get(k, [])]
 
 
 def without_batches(given: Setting) -> Setting:

@@ -44,7 +44,7 @@ _BY_CLASSES = {
     ),
     "Ridge RidgeClassifier": Shortcut("linear.ridge", ("alpha",)),
     "Lasso ElasticNet": Shortcut("linear.lasso", ("alpha",), fits_once=False),
-    "LogisticRegression": Shortcut("logistic.path", ("C",), fits_once=False),
+    "LogisticRegression": Shortcut("logistic.path", ("C", "alpha"), fits_once=False),
     "SVC SVR": Shortcut("kernels.machines", ("gamma", "epsilon", "C"), fits_once=False),
     FORESTS: Shortcut("forests.prefixes", ("n_estimators",)),
     "HistGradientBoostingClassifier HistGradientBoostingRegressor": Shortcut(

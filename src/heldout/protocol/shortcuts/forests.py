@@ -14,7 +14,15 @@ from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
 
 # The lean grower leaves these to scikit-learn.
-UNUSUAL = ("class_weight", "max_leaf_nodes", "monotonic_cst", "ccp_alpha", "oob_score")
+UNUSUAL = (
+    "class_weight",
+    "max_leaf_nodes",
+    "monotonic_cst",
+    "ccp_alpha",
+    "oob_score",
+    "categorical_features",
+    "min_weight_fraction_leaf",
+)
 # On more rows than this, a tree takes so long that the checks around it do not matter.
 MAX_LEAN_ROWS = 50_000
 
@@ -51,7 +59,7 @@ def grow(cls: Any, params: Setting, problem: Problem) -> Any:
     not public: it is trusted only if it gives the same first tree.
     """
     x, y = np.asfortranarray(problem.x, dtype=np.float32), problem.y
-    usual = not any(params.get(key) for key in (*UNUSUAL, "min_weight_fraction_leaf"))
+    usual = not any(params.get(key) for key in UNUSUAL)
     if usual and len(x) <= MAX_LEAN_ROWS and not np.isnan(x).any():
         forest = cls(**params | {"n_estimators": 1}).fit(x, y)
         trees = islice(_trees(forest, x, y), params["n_estimators"])
@@ -87,6 +95,7 @@ def _trees(forest: Any, x: Array, y: Array) -> Iterator[Any]:
     split = max(_count(first.min_samples_split, rows), 2 * leaf)
     seeds, rng = np.random.RandomState(forest.random_state), np.random.RandomState(0)
     largest = np.iinfo(np.int32).max
+    shape = first.tree_.__reduce__()[1]
     while True:
         tree, weights = copy(first), None
         tree.random_state = seeds.randint(largest)
@@ -98,7 +107,7 @@ def _trees(forest: Any, x: Array, y: Array) -> Iterator[Any]:
         splitter = parts.DENSE_SPLITTERS[first.splitter](
             criterion, first.max_features_, leaf, 0.0, rng, None
         )
-        tree.tree_ = parts.Tree(x.shape[1], first.tree_.n_classes, y.shape[1])
+        tree.tree_ = parts.Tree(*shape)
         parts.DepthFirstTreeBuilder(
             splitter, split, leaf, 0.0, first.max_depth or largest, first.min_impurity_decrease
         ).build(tree.tree_, x, y, weights, None)

@@ -52,12 +52,14 @@ def lasso(
     gram = x.T @ x if len(x) > x.shape[1] else False
     solver = {k: params[k] for k in ("max_iter", "tol", "positive", "random_state", "selection")}
     solver |= {"l1_ratio": params.get("l1_ratio", 1.0), "alphas": alphas, "precompute": gram}
+    solver |= {"check_input": False, "return_n_iter": True}
     paths = [
-        enet_path(
-            x, column, Xy=None if gram is False else x.T @ column, check_input=False, **solver
-        )
+        enet_path(x, column, Xy=None if gram is False else x.T @ column, **solver)
         for column in np.ascontiguousarray(y.reshape(len(y), -1).T)
     ]
+    if any(max(path[3]) >= params["max_iter"] for path in paths):
+        # Short of the optimum, the answer depends on the start.
+        return []
     fits = np.stack([(new @ path[1]).T for path in paths], axis=-1)
     fits = fits.reshape(len(alphas), len(new), *y.shape[1:]) + offset
     return [Predictions(fits[alphas.index(setting["alpha"])]) for setting in family]

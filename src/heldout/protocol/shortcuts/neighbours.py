@@ -1,5 +1,6 @@
 """One neighbour search for every k and weighting."""
 
+from math import ceil
 from typing import Any
 
 import numpy as np
@@ -12,9 +13,10 @@ from heldout.protocol.fitting.problem import Problem, classified
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
 
-# Up to this many multiplications, all distances cost less than setting up scikit-learn's search.
+# Up to these sizes, computing every distance is quicker than scikit-learn's search.
 SMALL_SEARCH = 3e6
-MINKOWSKI = {1: "cityblock", 2: "euclidean"}
+MANHATTAN_ROWS = 20_000
+BLOCK_CELLS = 200_000
 
 
 def vote(
@@ -39,18 +41,24 @@ def vote(
 
 
 def _search(params: Setting, x: Array, new: Array, count: int) -> tuple[Array, Array]:
-    simple = params["metric"] == "minkowski" and not params["metric_params"]
-    if simple and params["p"] in MINKOWSKI and x.size * len(new) <= SMALL_SEARCH:
-        distance = np.asarray_chkfinite(cdist(new, x, MINKOWSKI[params["p"]]))
-        near = np.sort(np.argpartition(distance, count - 1)[:, :count])
-        order = np.argsort(np.take_along_axis(distance, near, 1), kind="stable")
-        near = np.take_along_axis(near, order, 1)
-        return np.take_along_axis(distance, near, 1), near
-    own = {key: value for key, value in params.items() if key in defaults(NearestNeighbors)}
-    found: tuple[Array, Array] = (
-        NearestNeighbors(**own | {"n_neighbors": count}).fit(x).kneighbors(new)
-    )
-    return found
+    """The distances and the indices of each new row's neighbours, nearest first."""
+    p = params["p"] if params["metric"] == "minkowski" and not params["metric_params"] else None
+    if (p == 1 and len(x) <= MANHATTAN_ROWS) or (p == 2 and x.size * len(new) <= SMALL_SEARCH):
+        x, metric = np.asarray_chkfinite(x), "cityblock" if p == 1 else "euclidean"
+        blocks = np.array_split(np.asarray_chkfinite(new), ceil(len(new) * len(x) / BLOCK_CELLS))
+        found = (_nearest(cdist(block, x, metric), count) for block in blocks)
+        distance, neighbour = map(np.vstack, zip(*found, strict=True))
+    else:
+        own = {key: value for key, value in params.items() if key in defaults(NearestNeighbors)}
+        distance, neighbour = NearestNeighbors(**own).fit(x).kneighbors(new, count)
+    return distance, neighbour
+
+
+def _nearest(distance: Array, count: int) -> tuple[Array, Array]:
+    rows = np.arange(len(distance))[:, None]
+    near = np.sort(np.argpartition(distance, count - 1)[:, :count])
+    near = near[rows, np.argsort(distance[rows, near], kind="stable")]
+    return distance[rows, near], near
 
 
 def _inverse(distance: Array) -> Array:
