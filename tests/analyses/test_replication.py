@@ -69,6 +69,7 @@ def test_no_finding_twice_is_not_agreement(make_frame):
         lambda frame: frame,
         lambda frame: frame.sample(frac=0.3, random_state=0)[frame.columns[::-1]],
         lambda frame: frame.assign(y=frame.y + 1),
+        lambda frame: frame.round(3),
     ],
 )
 def test_a_copy_is_refused(original, make_frame, disguise):

@@ -151,8 +151,7 @@ def _growth(curve: list[Record], chosen: str) -> str:
     half = min(curve[:-1], key=lambda row: abs(row["rows"] - last["rows"] / 2))
     words = (
         f"The held-out {spoken(last['metric'])} of {chosen} goes from {figure(half['held_out'])} "
-        "with "
-        f"{half['rows']:,} training rows to {figure(last['held_out'])} with {last['rows']:,}"
+        f"with {half['rows']:,} training rows to {figure(last['held_out'])} with {last['rows']:,}"
     )
     own = last["training"]
     return f"{words}." if own is None else f"{words}, where it scores {figure(own)} on those rows."

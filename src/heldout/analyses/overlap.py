@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import special
+from sklearn.neighbors import NearestNeighbors
 
 from heldout.data.repeats import likeness
 from heldout.data.table import Table
@@ -14,6 +15,7 @@ from heldout.stats.arrays import Array
 # Where this share of the original's rows have a twin, a new row that matches one proves nothing.
 COMMON_TWINS = 0.05
 IMPLAUSIBLE = 1e-6
+FEWEST_TO_JUDGE, ROWS_TO_JUDGE, NEAR = 10, 200, 0.1
 
 
 @dataclass(frozen=True)
@@ -31,7 +33,7 @@ class Overlap:
 def check_independent(new: Table, assignment: Assignment, known: Table | None = None) -> Overlap:
     """Refuse a table of which the study had more than half.
 
-    Given the non-test rows `known`, this also sees copies whose identifier or target was changed.
+    Given the non-test rows `known`, this also sees copies that were rounded or relabelled.
     """
     grouped, own_units = new.units.kind == "group", len(np.unique(assignment.unit))
     # If the study itself kept copies of a row together, it did not put them down to chance.
@@ -49,7 +51,29 @@ def check_independent(new: Table, assignment: Assignment, known: Table | None = 
             "Give only rows that the study never had"
             + ("; if new groups reuse old names, rename them." if groups.any() else "."),
         )
+    if known is not None and _nearly_copied(new.x[~overlap.either], known.x):
+        raise HeldoutError(
+            "The new data are not independent of the study: most rows equal one of its own but "
+            "for rounding.",
+            "Give only rows that the study never had.",
+        )
     return overlap
+
+
+def _nearly_copied(new: Array, old: Array) -> bool:
+    """Whether new rows lie far closer to the old ones than those do to each other."""
+    if len(new) < FEWEST_TO_JUDGE:
+        return False
+    values = np.ma.masked_invalid(old)
+    centre, spread = values.mean(axis=0).filled(0), values.std(axis=0).filled(0)
+    new, old = (np.nan_to_num((x - centre) / np.where(spread > 0, spread, 1)) for x in (new, old))
+    search = NearestNeighbors(algorithm="brute").fit(old)
+    to_old = search.kneighbors(new[:: len(new) // ROWS_TO_JUDGE + 1], 1)[0][:, 0]
+    # An old row's nearest is itself.
+    among_old = search.kneighbors(old[:: len(old) // ROWS_TO_JUDGE + 1], 2)[0][:, 1]
+    # Where a tenth of the old rows have twins, closeness shows nothing.
+    close = np.quantile(among_old, 0.1)
+    return bool(close > 1e-4 and np.median(to_old) < NEAR * close)
 
 
 def _copies(new: Array, old: Array) -> Array:

@@ -26,6 +26,7 @@ MOST_BATCHES = 200
 # Work is counted in searches of one quick algorithm on one split, each some tens of milliseconds.
 WORK_PER_BATCH = 200
 QUICK = {"knn", "lasso", "logistic", "ridge", "tree"}
+SMALL_ROWS = 500
 SLOW_WORK, DEFAULT_SET_WORK = 15, 50
 
 
@@ -73,7 +74,8 @@ def _work_of_a_search(config: Config) -> int:
 def _searches_of_a_replicate(config: Config) -> float:
     simulation = config.simulation
     outer = 3 * config.selection.folds if config.selection.method == "nested" else 1
-    return outer * (2 + simulation.no_effect) * max(len(simulation.protocols), 1)
+    size = max(sum(simulation.sizes) / len(simulation.sizes) / SMALL_ROWS, 1)
+    return size * outer * (2 + simulation.no_effect) * max(len(simulation.protocols), 1)
 
 
 ANALYSES = {

@@ -174,8 +174,7 @@ def _sentences(facts: Record) -> tuple[str, ...]:
     sentences = [
         f"The replication {verdict}: {facts['reason']}.",
         f"On {facts['rows']:,} new rows, the {spoken(facts['metric_label'])} of {facts['chosen']} "
-        "is "
-        f"{shown('new')}, beside {shown('original')} in the study; the difference is "
+        f"is {shown('new')}, beside {shown('original')} in the study; the difference is "
         f"{shown('difference')}.",
     ]
     if rerun := facts["rerun"]:

@@ -6,6 +6,8 @@ import numpy as np
 
 from heldout.analyses.association import associate, target_columns
 from heldout.analyses.findings import Context, Findings, Record
+from heldout.config import Config
+from heldout.data.generators.populations import Images
 from heldout.stats.corrections import adjust
 
 
@@ -37,4 +39,11 @@ def combine(context: Context, records: list[Record]) -> Findings:
         "screen": rows,
         "screen_counts": [{"correction": k, "significant": v} for k, v in counts.items()],
     }
-    return Findings("screen", tables, {"features": len(p), "alpha": alpha} | counts, sentences)
+    facts = {"features": len(p), "alpha": alpha, "image_side": _image_side(context.config)}
+    return Findings("screen", tables, facts | counts, sentences)
+
+
+def _image_side(config: Config) -> int | None:
+    """Simulated images can be shown as images."""
+    data = config.data
+    return Images.model_validate(data.params).side if data.generator == "images" else None

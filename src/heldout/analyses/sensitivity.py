@@ -84,10 +84,9 @@ def combine(context: Context, records: list[Record]) -> Findings:
     where = where_scored(context.config)
     sentences = [
         f"With {SOURCES[row['source']]}, the {where} {spoken(metric)} of {chosen} has a standard "
-        "deviation "
-        f"of {figure(row['sd'], 2)}; it wins {row['won']:.0%} of {row['reruns']} reruns, and keeps "
-        "its "
-        f"setting in {row['same_setting']:.0%}."
+        f"deviation of {figure(row['sd'], 2)}. Of {row['reruns']} reruns, it "
+        + f"wins {row['won']:.0%} and " * (len(own) > 1)
+        + f"keeps its setting in {row['same_setting']:.0%}."
         for row in mine
         if row["sd"] is not None
     ]

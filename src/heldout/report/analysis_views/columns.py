@@ -54,8 +54,25 @@ def screen(findings: Findings, colours: Mapping[str, str]) -> list[Block]:
         "Each feature's p-value, least first. Noise follows the grey line; a point above a "
         "threshold passes it."
     )
-    chart = Chart("screen", "One test per feature", caption, partial(_p_values, rows, alpha))
-    return [counts, chart, least]
+    charts = [Chart("screen", "One test per feature", caption, partial(_p_values, rows, alpha))]
+    if side := facts["image_side"]:
+        caption = "Each pixel that passes, in its place in the image."
+        charts.append(
+            Chart("screen-image", "Active pixels", caption, partial(_image, rows, side, alpha))
+        )
+    return [counts, *charts, least]
+
+
+def _image(rows: list[Record], side: int, alpha: float) -> Plot:
+    active = [row for row in rows if row["p"] <= alpha]
+    down, across = np.divmod([int(row["feature"][1:]) - 1 for row in active], side)
+    x, y, sure = across + 1, side - down, column(active, "p_bonferroni") <= alpha
+    marks = [
+        Dots(x[~sure], y[~sure], COLOURS[4], "Uncorrected only", "s", size=6, hollow=True),
+        Dots(x[sure], y[sure], COLOURS[1], "Bonferroni too", "s", size=6),
+    ]
+    axis = Axis(limits=(0.5, side + 0.5), ticks=False)
+    return Plot(axis, axis, marks, {"across": x, "up": y, "bonferroni": sure}, aspect=1)
 
 
 def _p_values(rows: list[Record], alpha: float) -> Plot:
