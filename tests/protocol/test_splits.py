@@ -15,7 +15,9 @@ from heldout.stats.units import Units
 def table_of(y, group=None, time=None, part=None, classes=3, seed=0):
     rng, n = np.random.default_rng(seed), len(y)
     key = rng.integers(2**63, size=n).astype(np.uint64)
-    ids = key if group is None else rng.integers(2**63, size=max(group) + 1).astype(np.uint64)[group]
+    ids = (
+        key if group is None else rng.integers(2**63, size=max(group) + 1).astype(np.uint64)[group]
+    )
     units = Units("row" if group is None else "group", ids, time)
     target = Target("multiclass", ("y",), tuple("abcdefghijklmnopqrst"[:classes]))
     x = rng.normal(size=(n, 1))

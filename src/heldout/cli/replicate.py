@@ -27,9 +27,9 @@ def main(arguments: Namespace) -> None:
     lock_study()
     _refuse_unless_frozen()
     config, folder = parse_config(read_config(CONFIG)), stored("partition")
-    schema = load(folder / "development.npz", Development).table.schema
-    new = conform(file, schema, config, labelled=True)
-    check_independent(new, load(folder / "assignment.npz", Assignment))
+    known = load(folder / "development.npz", Development).table
+    new = conform(file, known.schema, config, labelled=True)
+    check_independent(new, load(folder / "assignment.npz", Assignment), known)
 
     copy = _bring_in(file, name)
     try:

@@ -45,7 +45,7 @@ def main(arguments: Namespace) -> int:
         if (then := _provenance(Path())) and (now := _provenance(scratch)):
             for change in changes(circumstances(then), circumstances(now)):
                 print(f"Changed since the results were made: {change}")
-        rows = []
+        rows: list[list[str]] = []
         for stage in (s for s in ORDER if any(entry.stage == s for entry in entries)):
             jobs = [entry for entry in entries if entry.stage == stage]
             if stage in SHARED_OUT and any((stage, job.label) not in again for job in jobs):

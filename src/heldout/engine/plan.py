@@ -29,7 +29,7 @@ class Plan:
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
         jobs = {name: [Job(**job) for job in plain[name]] for name in ("study", "simulation")}
-        return cls(**plain | jobs)
+        return cls(**dict(plain, **jobs))
 
     def holds(self) -> bool:
         return all(file_hash(Path(name)) == digest for name, digest in self.sources.items())

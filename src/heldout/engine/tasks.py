@@ -4,6 +4,7 @@ import time
 from functools import cache
 from importlib import import_module
 from pathlib import Path
+from pkgutil import walk_packages
 
 from heldout.engine.planning import make_plan
 from heldout.errors import HeldoutError
@@ -14,6 +15,7 @@ from heldout.study.store import producing
 __all__ = ["make_plan", "preload_late", "run_job"]
 
 code_fingerprint()  # of the code as it was loaded
+import_module("sklearn.ensemble")  # which brings most of scikit-learn with it
 
 
 def run_job(key: str) -> None:
@@ -41,6 +43,9 @@ def _refuse_if_changed(job: Job) -> None:
 @cache
 def preload_late() -> None:
     """What planning does not need is loaded while it goes on."""
-    for stage in ("sweep", "check", "evaluate", "bootstrap", "figures"):
-        import_module(f"heldout.stages.{stage}")
+    for layer in ("protocol", "stats", "stages"):
+        package = import_module(f"heldout.{layer}")
+        for module in walk_packages(package.__path__, f"{package.__name__}."):
+            import_module(module.name)
     import_module("heldout.report.figures").preload()
+    import_module("heldout.report.page").template()

@@ -149,4 +149,4 @@ def _in_time(table: Table, unit: Array, lot: Array, shares: Array, gap: float) -
 def _cut(sizes: Array, shares: Array) -> Array:
     """The part of each of a row of blocks, by where the block's middle falls."""
     middle = (np.cumsum(sizes) - sizes / 2) / sizes.sum()
-    return np.searchsorted(np.cumsum(shares)[:-1], middle)
+    return np.asarray(np.searchsorted(np.cumsum(shares)[:-1], middle))

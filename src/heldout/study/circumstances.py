@@ -6,7 +6,7 @@ from typing import Any
 def circumstances(made: dict[str, Any]) -> dict[str, Any]:
     files = {name: digest[:7] for name, digest in (made["data"] | made["own_code"]).items()}
     machine = {key: made[key] for key in ("seed", "code", "python", "platform")}
-    return _leaves(made["config"], "") | files | made["versions"] | machine
+    return {**_leaves(made["config"], ""), **files, **made["versions"], **machine}
 
 
 def changes(before: dict[str, Any], now: dict[str, Any]) -> list[str]:

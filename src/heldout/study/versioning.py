@@ -21,7 +21,15 @@ def start_versioning(data: Path, commit: bool) -> list[str]:
     if not commit:
         return notes
     if git("rev-parse", "--verify", "--quiet", "HEAD") is None and Path(top).samefile("."):
-        made = [*skeleton(), CONFIG, PINS, ".gitignore", ".dvc", ".dvcignore", "data.dvc"]
+        made: list[Path | str] = [
+            *skeleton(),
+            CONFIG,
+            PINS,
+            ".gitignore",
+            ".dvc",
+            ".dvcignore",
+            "data.dvc",
+        ]
         made += [f"{data}.dvc", DATA / ".gitignore"]
         paths = [str(path) for path in made if Path(path).exists()]
         git("add", "--", *paths)
