@@ -52,7 +52,7 @@ class Clusters:
         if self.moment is None or not by_row.any():
             return 1.0
         series = np.bincount(self.moment, by_row)
-        r = np.nan_to_num(series[1:] @ series[:-1] / (series @ series))
+        r = float(np.nan_to_num(series[1:] @ series[:-1] / (series @ series)))
         r = min(max(r + (1 + 4 * r) / len(series), 0), MOST_PERSISTENT)
         return float(1 + 2 * r / (1 - r * r) * (self.count + 1) / len(series))
 

@@ -117,10 +117,11 @@ class AveragePrecision(_TwoClasses):
 
     def reach(self) -> tuple[float, float]:
         m, n = len(self.cases), len(self.controls)
-        # A misplaced case lands below about half of the controls. A control above every case
-        # costs far more, and is to be feared as far as the classes overlap.
-        case, control = n / (2 * m + n), (1 - self.value) * float(np.log(m + 1))
-        return self.value * (case + control) / (m + 1), (1 - self.value) / (m + 1)
+        # A misplaced case lands below about half of the controls, and a misplaced control among
+        # the cases; or above them all, which is to be feared as far as the classes overlap.
+        among = max(n / (2 * m + n), m / (m + 2 * n))
+        above = (1 - self.value) * float(np.log(m + 1))
+        return self.value * (among + above) / (m + 1), (1 - self.value) / (m + 1)
 
 
 class Spearman(Statistic):

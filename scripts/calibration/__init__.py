@@ -1,0 +1,1 @@
+"""Does `heldout.compare` keep its promises where the truth is known?"""
