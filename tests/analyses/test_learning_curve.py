@@ -31,7 +31,7 @@ def test_losses_over_capacity_are_scikit_learns(analyse, context_of):
 def test_early_stopping_lands_before_an_overfitted_end(analyse):
     boosting = {
         "boosting": {
-            "grid": {"max_iter": [80]},
+            "grid": {"max_iter": [40]},
             "params": {"min_samples_leaf": 2, "max_leaf_nodes": 8},
         }
     }

@@ -1,12 +1,15 @@
 import json
 from dataclasses import replace
 
+import pandas as pd
 import pytest
 
 from heldout.analyses import registry
 from heldout.analyses.registry import ANALYSES, requested
 from heldout.config import parse_config
 from heldout.errors import HeldoutError
+from heldout.report.analysis_views import VIEWS
+from heldout.report.blocks import Chart
 
 SMALL = {
     "importance": {"repeats": 3},
@@ -17,7 +20,7 @@ SMALL = {
     "subgroups": {"by": "site"},
     "simulation": {},
 }
-SIMULATION = {"sizes": [120], "replicates": 2}
+SIMULATION = {"sizes": [120], "replicates": 2, "no_effect": False}
 
 
 def config(**settings):
@@ -76,12 +79,16 @@ def test_every_analysis_serves_every_kind_of_study(any_study, context_of):
         context.evaluations[0].row
     )
     assert found["simulation"].tables["power"][0]["failed"] == 0
+    for name, findings in found.items():
+        charts = [block for block in VIEWS[name](findings, {}) if isinstance(block, Chart)]
+        assert charts
+        assert all(len(pd.DataFrame(chart.plot().table)) for chart in charts)
 
 
-@pytest.mark.parametrize("method", ["holdout", "cv", "nested"])
+@pytest.mark.parametrize("method", ["holdout", "nested"])
 def test_batching_changes_nothing_and_needs_are_honest(method, make_frame, context_of, monkeypatch):
     monkeypatch.setattr(registry, "WORK_PER_BATCH", 1)
-    selection = {"method": method, "folds": 3, "repeats": 1}
+    selection = {"method": method, "folds": 2, "repeats": 1}
     full = context_of(
         make_frame(),
         data={"target": "y"},

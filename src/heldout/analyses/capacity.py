@@ -23,7 +23,8 @@ def capacity_path(algorithm: Algorithm, best: Setting, task: str) -> tuple[str, 
         )
         own = [best[name]] if best.get(name) in values else []
         if name in COUNTS and (values or name not in EPOCHS):
-            top = max([*values, LEAST_TOP])
+            # Past the chosen value too, where overfitting would show.
+            top = max([*values, *(2 * value for value in own), LEAST_TOP])
             ladder = np.geomspace(1, top, STEPS if name != "min_samples_leaf" else STEPS // 2)
             return name, sorted({*ladder.round().astype(int).tolist(), *own})
         if len(values) >= 3 and name != "random_state":

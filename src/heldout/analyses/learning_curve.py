@@ -160,10 +160,10 @@ def _growth(curve: list[Record], chosen: str) -> str:
 def _lesson(stop: Record) -> str:
     where = f"{stop['parameter']} = {stop['best_value']:g}"
     words = f"For {stop['algorithm']}, held-out {spoken(stop['metric'])} is least at {where}"
-    words += ", where early stopping lands" * (stop["parameter"] in EPOCHS)
     words += f" ({figure(stop['held_out'])})"
     if stop["best_on_training"] == stop["best_value"]:
         return f"{words}, as is the training loss: no sign of overfitting in this range."
+    words += ", where early stopping lands" * (stop["parameter"] in EPOCHS)
     return (
         f"{words}. Choosing by the training rows would give {stop['best_on_training']:g} "
         f"({figure(stop['held_out_there'])})."

@@ -42,7 +42,8 @@ def _by_size(rows: list[Record], chosen: str, metric: str, colours: Mapping[str,
 
 def _by_capacity(rows: list[Record], stop: Record, colour: str) -> Plot:
     values = column(rows, "value")
-    least = "Early stopping" if stop["parameter"] in EPOCHS else "Least held-out loss"
+    stops = stop["parameter"] in EPOCHS and stop["best_value"] < values.max()
+    least = "Early stopping" if stops else "Least held-out loss"
     marks = [
         *series(rows, "value", "training", colour, "Training", faint=True),
         *series(rows, "value", "held_out", colour, "Held out"),

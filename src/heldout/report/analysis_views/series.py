@@ -6,6 +6,7 @@ import numpy as np
 
 from heldout.analyses.findings import Record
 from heldout.report.plot import Dots, Line, Mark, Segments
+from heldout.report.style import COLOURS, MARKERS
 from heldout.stats.arrays import Array
 from heldout.stats.estimates import Interval
 
@@ -21,10 +22,14 @@ def interval_of(row: Record, value: str = "value") -> Interval:
 def series(
     rows: Sequence[Record], x: str, y: str, colour: str, label: str = "", faint: bool = False
 ) -> list[Mark]:
-    """A line through the points, with bars of two standard errors from the column `y`_se."""
+    """A line through the points, with bars of two standard errors from the column `y`_se.
+
+    Each colour has its own marker, for readers who cannot tell the colours apart.
+    """
+    marker = MARKERS[COLOURS.index(colour) % len(MARKERS)] if colour in COLOURS else MARKERS[0]
     across, up, reach = column(rows, x), column(rows, y), 2 * column(rows, f"{y}_se")
     return [
         Segments(across, up - reach, across, up + reach, colour, width=0.8),
-        Line(across, up, colour, label, dash="dashed" if faint else "solid"),
-        Dots(across, up, colour, size=3.5, hollow=faint),
+        Line(across, up, colour, dash="dashed" if faint else "solid"),
+        Dots(across, up, colour, label, marker, size=4, hollow=faint),
     ]

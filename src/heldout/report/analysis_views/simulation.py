@@ -14,9 +14,9 @@ from heldout.report.style import COLOURS, palette
 from heldout.stats.estimates import Interval
 
 FLATTERY = {
-    "holdout_optimism": "Chosen, where chosen",
-    "best_on_test_optimism": "Best on test",
-    "test_optimism": "Chosen, on test",
+    "holdout_optimism": "Score used to choose",
+    "best_on_test_optimism": "Best test score",
+    "test_optimism": "Headline test score",
 }
 RATES = {
     "power": "Power",
