@@ -90,9 +90,17 @@ def band(curves: Array, level: float, trials: Array | float | None = None) -> tu
 
 
 def average(curves: list[Array]) -> Array:
-    """Over classes; a draw that lacks one is averaged over the others."""
+    """Over classes; a draw that lacks one is averaged over the others.
+
+    Resampling a class of few rows biases its curve. Averaging shrinks the spread but not that bias,
+    so the draws are centred on the test rows' own curve.
+    """
+    if len(curves) == 1:
+        return curves[0]
     with warnings.catch_warnings(action="ignore", category=RuntimeWarning):
-        return np.asarray(np.nanmean(curves, axis=0))
+        mean = np.nanmean(curves, axis=0)
+        mean[1:] += mean[0] - np.nanmean(mean[1:], axis=0)
+    return np.asarray(mean.clip(0, 1))
 
 
 def _cuts(case: Array, score: Array) -> Array:

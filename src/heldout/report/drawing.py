@@ -43,9 +43,9 @@ def export(plot: Plot, name: str) -> dict[str, bytes]:
         warnings.filterwarnings("ignore", "Glyph .* missing from")
         figure = _compose(plot)
         blank = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        FigureCanvasSVG(figure).print_svg(svg, metadata=blank)
+        FigureCanvasSVG(figure).print_svg(svg, metadata=blank)  # type: ignore[no-untyped-call]
         blank = dict.fromkeys(["Creator", "CreationDate", "Producer"])
-        FigureCanvasPdf(figure).print_pdf(pdf, metadata=blank)
+        FigureCanvasPdf(figure).print_pdf(pdf, metadata=blank)  # type: ignore[no-untyped-call]
     return {"svg": svg.getvalue(), "pdf": pdf.getvalue()}
 
 

@@ -1,12 +1,13 @@
 """What several sections need to know about a study, worked out once."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 
-from heldout.protocol.choices import Candidate
+from heldout.data.checks import Check
+from heldout.protocol.choices import Candidate, Sweep
 from heldout.protocol.outcome import Outcome
 from heldout.report.blocks import Tag
 from heldout.report.numbers import count, percent, settings
@@ -93,10 +94,16 @@ class Facts:
         return sum(len(each.truth) for each in self.first_round)
 
     @cached_property
+    def test_units(self) -> int:
+        """Groups or distinct rows. Sorting hashes is much quicker than `np.unique`."""
+        ids = np.sort(np.concatenate([each.units.ids for each in self.first_round]))
+        return 1 + int(np.count_nonzero(np.diff(ids)))
+
+    @cached_property
     def sample(self) -> str:
         """Such as "105 test rows from 15 groups"."""
         rows = count(self.test_rows, "row" if self.nested else "test row")
-        units = len(np.unique(np.concatenate([each.units.ids for each in self.first_round])))
+        units = self.test_units
         if self.first_round[0].units.kind == "group":
             return f"{rows} from {count(units, 'group')}"
         return rows if units == self.test_rows else f"{rows} ({units:,} distinct)"
@@ -110,9 +117,17 @@ class Facts:
         return f"by {selection.folds}-fold {'forward-chaining ' * forward}cross-validation"
 
     @cached_property
+    def checks(self) -> list[Check]:
+        """The failed ones first."""
+        checks = sorted(self.outcome.checks, key=lambda check: check.status)
+        return [replace(check, message=without_folders(check.message)) for check in checks]
+
+    @cached_property
     def pairs(self) -> list[tuple[Comparison, Claim]]:
         claims = self.outcome.verdicts.comparisons
-        return list(zip(self.outcome.estimates.comparisons, claims, strict=True))
+        place = {name: place for place, name in enumerate(self.scores)}
+        pairs = zip(self.outcome.estimates.comparisons, claims, strict=True)
+        return sorted(pairs, key=lambda pair: (place[pair[0].a], place[pair[0].b]))
 
     def winner(self, comparison: Comparison, claim: Claim) -> str | None:
         """The better of the two, if they can be told apart."""
@@ -124,6 +139,12 @@ class Facts:
     def tag(self, algorithm: str) -> Tag:
         remark = "chosen" if algorithm == self.chosen else ""
         return Tag(algorithm, self.colours[algorithm], remark)
+
+
+def kind_of(sweep: Sweep) -> str:
+    """The estimator's class without its module, or the column that stands in for one."""
+    estimator = sweep.estimator
+    return estimator if estimator.startswith("column ") else estimator.rpartition(".")[2]
 
 
 def capital(text: str) -> str:

@@ -12,6 +12,7 @@ class Layout:
     """`rules` gives each rule's height on the page; `arcs` are SVG paths that end at x = 0."""
 
     rules: dict[str, int]
+    after: dict[str, list[str]]
     arcs: list[str]
     height: int
 
@@ -24,12 +25,13 @@ def layout(edges: Sequence[tuple[str, str]]) -> Layout:
     order = TopologicalSorter(parents).static_order()
     rules = {rule: STEP // 2 + STEP * place for place, rule in enumerate(order)}
     ancestors: dict[str, set[str]] = {}
-    arcs = []
+    after, arcs = {}, []
     for rule, end in rules.items():
         direct = parents.get(rule, [])
         remote = {ancestor for parent in direct for ancestor in ancestors[parent]}
         ancestors[rule] = {*direct, *remote}
-        for start in (rules[parent] for parent in direct if parent not in remote):
-            bulge = min((end - start - STEP) // 3, 75)
+        after[rule] = [parent for parent in direct if parent not in remote]
+        for start in map(rules.__getitem__, after[rule]):
+            bulge = min(10 + (end - start) // 4, 80) if end - start > STEP else 0
             arcs.append(f"M0 {start}C{-bulge} {start} {-bulge} {end} 0 {end}")
-    return Layout(rules, arcs, STEP * len(rules))
+    return Layout(rules, after, arcs, STEP * len(rules))

@@ -29,10 +29,10 @@ class Frame:
     up: Scale
 
     def x(self, values: Values) -> Array:
-        return np.round(self.box.x0 + self.box.width * self.across.share(values), 2)
+        return np.asarray(self.box.x0 + self.box.width * self.across.share(values)).round(2)
 
     def y(self, values: Values) -> Array:
-        return np.round(self.box.y0 + self.box.height * self.up.share(values), 2)
+        return np.asarray(self.box.y0 + self.box.height * self.up.share(values)).round(2)
 
 
 def artists(mark: Mark, frame: Frame) -> Iterator[Artist]:

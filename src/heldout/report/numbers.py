@@ -30,12 +30,12 @@ def rough(value: float | None) -> str:
 
 
 def decimals_for(estimate: Interval) -> int | None:
-    """The last place shown is between a fiftieth and a fifth of the interval's width."""
+    """The place of the second significant digit of the interval's width."""
     ends = [v for v in (estimate.low, estimate.high, estimate.value) if v is not None]
     ends = [v for v in ends if math.isfinite(v)]
     width = max(ends) - min(ends) if ends else 0.0
     # A width at the level of rounding error says nothing about precision.
-    return place(width / 5, 1) if width > 1e-9 * max(map(abs, ends), default=0) else None
+    return place(width, 2) if width > 1e-9 * max(map(abs, ends), default=0) else None
 
 
 def value(estimate: Interval) -> str:
@@ -52,9 +52,9 @@ def bounds(estimate: Interval) -> str:
 
 
 def interval(estimate: Interval) -> str:
-    """Such as "0.91 (0.84 to 0.95)"."""
+    """Such as "0.91 (0.84 to 0.95)"; the value alone if it has no interval, or cannot vary."""
     span = bounds(estimate)
-    if estimate.value is None or span == MISSING:
+    if estimate.value is None or estimate.low == estimate.high:
         return value(estimate)
     return f"{value(estimate)} ({span})"
 
@@ -107,7 +107,7 @@ def setting(given: object) -> str:
 
 
 def settings(params: dict[str, object]) -> str:
-    return ", ".join(f"{name} = {setting(given)}" for name, given in params.items())
+    return ", ".join(f"{name}={setting(given)}" for name, given in params.items())
 
 
 def place(size: float, digits: int) -> int:

@@ -7,7 +7,7 @@ from itertools import groupby
 
 import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
-from markupsafe import Markup
+from markupsafe import Markup, escape
 
 from heldout.report import graph, tables
 from heldout.report.blocks import Block, Chart
@@ -49,8 +49,15 @@ def template() -> Template:
         keep_trailing_newline=True,
     )
     environment.filters["kind"] = lambda block: type(block).__name__
+    environment.filters["prose"] = _prose
     environment.tests["wide"] = lambda svg: f'width="{2 * COLUMN:g}pt"' in svg[:200]
     return environment.get_template("report.html")
+
+
+def _prose(text: str) -> Markup:
+    """Messages put our config keys in backticks; these alone become code."""
+    keys = "data|partition|selection|decision|inference|simulation|grid|heldout"
+    return Markup(re.sub(rf"`((?:{keys})\b[\w.: ]*)`", r"<code>\1</code>", str(escape(text))))
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[bool, list[Block]]]:

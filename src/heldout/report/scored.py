@@ -68,11 +68,11 @@ class Scored:
     @cached_property
     def independent_share(self) -> float:
         """Units for each row: counts times this are what is left if a unit's rows all agree."""
-        return len(np.unique(self.units.ids)) / len(self.truth)
+        return self.facts.test_units / len(self.truth)
 
     @property
-    def band_caption(self) -> str:
+    def about_bands(self) -> str:
         if not self.draws:
             return "With so many rows, no band is drawn."
         units = "blocks of time" if self.units.in_blocks else f"{self.units.noun}s"
-        return f"Pointwise {self.facts.level} limits come from resampling {units}."
+        return f"Bands and bars are pointwise {self.facts.level} limits, from resampling {units}."

@@ -9,6 +9,7 @@ COLUMN = 264.0  # A figure's width in points: about one column of a journal.
 
 INK = "#1f2933"
 GREY = "#7b8794"
+PALE = "#b9c1ca"
 FAINT = "#e4e7eb"
 
 # Okabe and Ito's colours for colour-blind readers, without the yellow that is lost on white, then

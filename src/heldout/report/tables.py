@@ -1,5 +1,6 @@
 """Tables as CSV, Markdown and LaTeX, in which users' text stays text."""
 
+import csv
 import re
 from collections.abc import Sequence
 from typing import Any
@@ -19,19 +20,27 @@ _LATEX = str.maketrans(
     # After a row's closing \\, a bracket or a star would be read as its argument.
     | {"[": "{[}", "]": "{]}", "*": "{*}"}
     | {"−": "$-$", "–": "--", "∞": r"$\infty$", "²": r"\textsuperscript{2}"}
+    | {"\N{GREEK SMALL LETTER RHO}": r"$\rho$"}
 )
 
 
 def to_csv(frame: pd.DataFrame) -> bytes:
     """The one CSV writer. Text that a spreadsheet would run gets an apostrophe in front."""
-    safe = frame.copy(deep=False)
+    safe, names = frame.copy(deep=False), list(map(str, frame.columns))
+    texts = set(names)
     for position, (_, column) in enumerate(frame.items()):
-        if column.dtype.kind in "OSU":
-            risky = {cell for cell in _texts(column) if _defuse(cell) != cell}
-            if risky:
-                safe.isetitem(position, column.map(_defuse).to_numpy())
-    header = [_defuse(str(name)) for name in frame.columns]
-    return safe.to_csv(index=False, header=header, lineterminator="\n").encode()
+        found = _texts(column)
+        texts |= found
+        if any(_defuse(cell) != cell for cell in found):
+            safe.isetitem(position, column.map(_defuse).to_numpy())
+    # With LF line ends, Python leaves a carriage return unquoted, and it would start a new row.
+    returns = any("\r" in text for text in texts)
+    return safe.to_csv(
+        index=False,
+        header=list(map(_defuse, names)),
+        lineterminator="\n",
+        quoting=csv.QUOTE_NONNUMERIC if returns else csv.QUOTE_MINIMAL,
+    ).encode()
 
 
 def to_markdown(listing: Listing) -> bytes:
@@ -46,14 +55,18 @@ def to_latex(listing: Listing) -> bytes:
     def line(cells: Sequence[object]) -> str:
         return " & ".join(map(_latex, cells)) + r" \\"
 
+    # Columns of long text share what room the others leave.
+    columns = zip(*listing.rows, strict=True)
+    long = [max(len(str(cell)) for cell in column) > 26 for column in columns]
+    kinds = "".join(r">{\raggedright\arraybackslash}X" if wraps else "l" for wraps in long)
     lines = [
-        r"% Needs \usepackage{booktabs}.",
+        r"% Needs \usepackage{booktabs,tabularx}.",
         r"\begin{table}",
-        r"\centering\small",
+        r"\footnotesize\setlength{\tabcolsep}{4pt}",
         rf"\caption{{{_latex(f'{listing.title}. {listing.note}')}}}",
-        rf"\begin{{tabular}}{{{'l' * len(listing.header)}}}",
+        rf"\begin{{tabularx}}{{\linewidth}}{{@{{}}{kinds}@{{}}}}",
         *(r"\toprule", line(listing.header), r"\midrule", *map(line, listing.rows), r"\bottomrule"),
-        r"\end{tabular}",
+        r"\end{tabularx}",
         r"\end{table}",
     ]
     return "\n".join([*lines, ""]).encode()
@@ -65,6 +78,8 @@ def one_line(text: object) -> str:
 
 
 def _texts(column: "pd.Series[Any]") -> set[str]:
+    if column.dtype.kind not in "OSU":
+        return set()
     cells = column if column.dtype == object else column.unique()
     return {cell for cell in cells if isinstance(cell, str)}
 

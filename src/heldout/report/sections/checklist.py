@@ -10,7 +10,6 @@ from heldout.report.sections.data import flow
 from heldout.report.sections.methods import References, splitting
 
 FILLED, CHECKED, AUTHOR = Tag("filled"), Tag("checked"), Tag("left to the author")
-ORDER = ("failed", "passed", "skipped")
 
 Item = tuple[str, Tag, str]
 
@@ -20,8 +19,7 @@ def blocks(facts: Facts, dossier: Dossier) -> list[Block]:
         "An item is “filled” from the study’s own records, “checked” by a test that it passed, or "
         "“left to the author” where the table cannot tell or a check failed."
     )
-    checks = sorted(facts.outcome.checks, key=lambda check: ORDER.index(check.status))
-    rows: list[list[str | Tag]] = [[c.code, Tag(c.status), c.message] for c in checks]
+    rows: list[list[str | Tag]] = [[c.code, Tag(c.status), c.message] for c in facts.checks]
     return [
         Text(text),
         Listing("Reporting checklist", ["Item", "Status", "Detail"], list(_items(facts, dossier))),
@@ -53,7 +51,7 @@ def _items(facts: Facts, dossier: Dossier) -> Iterator[Item]:
     yield (
         "Uncertainty: method",
         FILLED,
-        f"{facts.level} intervals with the {estimates.unit} as the unit, paired tests and a baseline.",
+        f"{facts.level} intervals and paired tests, with the {estimates.unit} as the unit.",
     )
     yield _checked(facts, "Uncertainty: size", "few_test_cases")
     looks = count(outcome.verdicts.looks, "look")

@@ -34,7 +34,10 @@ def of_classes(scored: Scored, predictions: Predictions) -> list[Block]:
 
     caption = "Counts of rows, shaded by their share of the observed class."
     if len(classes) > MOST_SHOWN:
-        caption += f" The {MOST_SHOWN - 1} classes with the most errors are named; the CSV has all."
+        caption += (
+            f" The {MOST_SHOWN - 1} classes with the most errors are named, and the CSV has all. "
+            "The last cell includes mistakes among the others."
+        )
     return [Chart("confusion", "Confusion matrix", caption, plot)]
 
 

@@ -38,6 +38,8 @@ def blocks(facts: Facts) -> list[Block]:
         text += " It gives only labels, so there are no curves."
     elif facts.target.task != "regression" and not predictions.probabilistic:
         text += " It gives scores but no probabilities, so calibration cannot be shown."
+    if predictions.scores is not None:
+        text += f" {scored.about_bands}"
     figures = [block for draw in FIGURES[facts.target.task] for block in draw(scored, predictions)]
     return [Text(text), *figures, _metrics(facts), *_by_class(facts)]
 
@@ -45,18 +47,25 @@ def blocks(facts: Facts) -> list[Block]:
 def _metrics(facts: Facts) -> Listing:
     scores = facts.outcome.estimates.scores
     rows = []
-    missing: dict[str, list[str]] = {}
+    missing: dict[tuple[str, str], list[str]] = {}
     for metric, score in scores[facts.chosen].items():
         label = facts.labels.get(metric, metric)
+        if score.reason:
+            lacking = "value" if score.value is None else "interval"
+            missing.setdefault((lacking, score.reason), []).append(facts.in_words(metric))
         if score.value is None:
-            missing.setdefault((score.reason or "undefined").rstrip("."), []).append(label)
             continue
         baseline = scores.get(BASELINE, {}).get(metric, Interval(None, None, None))
         chance = numbers.number(baseline.value, numbers.decimals_for(score))
-        rows.append([capital(label), numbers.interval(score), chance, score.reason or score.method])
-    note = " ".join(f"No {numbers.listed(names)}: {reason}." for reason, names in missing.items())
-    header = ["Metric", f"Test ({facts.level} interval)", "Baseline", "Interval’s method"]
-    return Listing(f"All metrics of {facts.chosen}", header, rows, note)
+        rows.append([capital(label), numbers.interval(score), chance])
+    note = " ".join(
+        f"No {lacking} for {numbers.listed(names, 20, 'or')}: {reason}."
+        for (lacking, reason), names in missing.items()
+    )
+    if facts.outcome.estimates.by_class.get(facts.chosen):
+        note += " A metric that goes by class or target is their unweighted mean."
+    header = ["Metric", f"Test ({facts.level} interval)", "Baseline"]
+    return Listing(f"All metrics of {facts.chosen}", header, rows, note.strip())
 
 
 def _by_class(facts: Facts) -> list[Block]:

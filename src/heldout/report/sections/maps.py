@@ -8,10 +8,11 @@ from heldout.report.blocks import Block, Chart
 from heldout.report.facts import Facts
 from heldout.report.plot import Axis, Plot
 from heldout.report.points import LIMIT, cloud, rounded, scatter
-from heldout.report.style import CLASS_COLOURS, INK, MARKERS
+from heldout.report.style import CLASS_COLOURS, INK, MARKERS, PALE
 from heldout.seeds import derive_rng
 from heldout.stats.arrays import Array
 
+OTHERS = "(others)"
 MOST_CLASSES = 26
 COMMONEST_CATEGORIES = 8
 
@@ -32,8 +33,8 @@ def charts(facts: Facts) -> list[Block]:
     shown: list[Block] = []
     if len(features) > 1:
         caption = (
-            f"The first two principal components of the standardised features, for {which}. A model "
-            "may separate what overlaps here."
+            f"The first two principal components of the standardised features, for {which}. "
+            "A model may separate what overlaps here."
         )
         shown.append(Chart("map", "Map of the data", caption, lambda: _map(sample(), seed)))
     numeric = [k for k, feature in enumerate(features) if feature.kind == "number"]
@@ -64,7 +65,8 @@ def _map(table: Table, seed: int) -> Plot:
 
 
 def _look(index: int, name: str) -> tuple[str, str, str]:
-    return CLASS_COLOURS[index % len(CLASS_COLOURS)], name, MARKERS[index % len(MARKERS)]
+    colour = PALE if name == OTHERS else CLASS_COLOURS[index % len(CLASS_COLOURS)]
+    return colour, name, MARKERS[index % len(MARKERS)]
 
 
 def _encoded(table: Table) -> Array:
@@ -103,7 +105,7 @@ def _kinds(table: Table) -> tuple[Array, list[str]]:
     commonest = np.argsort(-np.bincount(first.astype(int)), kind="stable")[: len(MARKERS)]
     kind = np.zeros(len(target.classes), int)
     kind[commonest] = np.arange(1, len(commonest) + 1)
-    return kind[first.astype(int)], ["(others)", *(target.classes[k] for k in commonest)]
+    return kind[first.astype(int)], [OTHERS, *(target.classes[k] for k in commonest)]
 
 
 def _strongest(table: Table, numeric: list[int]) -> Plot:

@@ -6,7 +6,7 @@ from heldout.protocol.selection import TIES
 from heldout.report import numbers
 from heldout.report.blocks import Block, Items, Text
 from heldout.report.dossier import Dossier
-from heldout.report.facts import Facts, capital
+from heldout.report.facts import Facts, capital, kind_of
 from heldout.report.numbers import count, listed
 from heldout.report.sections.data import flow
 from heldout.report.sections.opening import TASKS, source
@@ -44,7 +44,7 @@ def blocks(facts: Facts, dossier: Dossier) -> list[Block]:
     paragraphs = [
         [_task(facts), flow(facts), *splitting(facts, references)],
         [_algorithms(facts), *_fitting(facts), *_selection(facts)],
-        [*_inference(facts, references), _software(facts, dossier, references)],
+        [*_inference(facts, references), _further(dossier), _software(facts, dossier, references)],
     ]
     return [
         Text("Written from what ran, to be pasted into a manuscript.", quiet=True),
@@ -80,17 +80,18 @@ def splitting(facts: Facts, references: References) -> list[str]:
         how = (
             f"Rows were divided at random{strata.get(facts.target.task, ', stratified by class')}."
         )
+    kept = "stayed together in every split and fold."
     together = {
         "row": "",
-        "repeat": "Rows with identical features stayed together in every split and fold.",
-        "group": f"Rows that share {schema.group or 'a group'} stayed together in every split and fold.",
+        "repeat": f"Rows with identical features {kept}",
+        "group": f"Rows that share {schema.group or 'a group'} {kept}",
     }
     nested = ""
     if facts.nested:
         repeats = len({each.repeat for each in facts.outcome.evaluations})
         nested = (
-            f"Nested cross-validation{references.cite([NESTED])} had {config.selection.folds} outer "
-            f"folds and {count(repeats, 'repeat')}; settings and algorithm were chosen anew in each."
+            f"Nested cross-validation{references.cite([NESTED])} had {config.selection.folds} "
+            f"outer folds and {count(repeats, 'repeat')}; each fold made its own choices."
         )
     return [how, together[table.units.kind], nested]
 
@@ -99,10 +100,10 @@ def _algorithms(facts: Facts) -> str:
     entries = []
     for name, sweep in facts.outcome.selection.sweeps.items():
         if name != BASELINE:
-            kind = sweep.estimator
-            kind = f"the existing {kind}" if kind.startswith("column ") else kind.rpartition(".")[2]
             tried = count(len(sweep.candidates), "setting") + SEARCHES[sweep.search]
-            entries.append(f"{name} ({kind}; {tried}{', all failed' * (sweep.best is None)})")
+            entries.append(
+                f"{name} ({kind_of(sweep)}; {tried}{', all failed' * (sweep.best is None)})"
+            )
     guess = "mean" if facts.target.task == "regression" else "class shares"
     return (
         f"We tried {listed(entries, limit=30)}, beside a baseline that predicts the {guess} of "
@@ -149,7 +150,7 @@ def _selection(facts: Facts) -> list[str]:
     fitted = f"the {len(development.refit):,} {rows[outcome.config.selection.method]}"
     rivals = len(outcome.selection.sweeps) > 2 or len(sweep.candidates) > 1
     return [
-        f"Settings and algorithm were compared by {facts.label}, {facts.chosen_on}{repeated}.",
+        f"Settings and algorithm were judged on {facts.label}, scored {facts.chosen_on}{repeated}.",
         TIES if rivals else "",
         f"This chose {facts.chosen}{f' ({setting})' if setting else ''}, fitted on {fitted}.",
         "" if facts.nested else "Each algorithm’s best setting was then scored on the test rows.",
@@ -181,6 +182,12 @@ def _inference(facts: Facts, references: References) -> list[str]:
     if looks <= 1:
         sentences.append("The test rows were looked at once.")
     return sentences
+
+
+def _further(dossier: Dossier) -> str:
+    done = [f"the {each.name.replace('_', '-')} analysis" for each in dossier.findings]
+    done += [f"a replication on {each.name}" for each in dossier.replications]
+    return f"We also ran {listed(done, limit=20)}." if done else ""
 
 
 def _software(facts: Facts, dossier: Dossier, references: References) -> str:

@@ -41,13 +41,16 @@ def opening(dossier: Dossier) -> Opening:
     statuses = Counter(check.status for check in outcome.checks)
     ran = statuses["passed"] + statuses["failed"]
     failed = f"{statuses['failed']} of {ran} checks failed"
+    title = f"Predicting {numbers.listed(facts.target.columns, limit=3)}"
+    if facts.target.task == "binary" and not facts.target.classes[1].isdigit():
+        title += f": {facts.target.classes[1]} or {facts.target.classes[0]}"
     return Opening(
-        f"Predicting {numbers.listed(facts.target.columns, limit=3)}",
+        title,
         f"{source(outcome.config)} · {TASKS[facts.target.task]} · {size}",
         _highlights(facts),
         tuple(verdict(outcome)),
         failed if statuses["failed"] else f"All {ran} checks that apply passed",
-        tuple(check for check in outcome.checks if check.status == "failed"),
+        tuple(check for check in facts.checks if check.status == "failed"),
     )
 
 
@@ -67,7 +70,7 @@ def _highlights(facts: Facts) -> tuple[tuple[str, str, str], ...]:
     beats = "Yes" if verdicts.headline.significant else "Not shown"
     score = f"{'Nested' if facts.nested else 'Test'} {facts.label}"
     return (
-        ("Chosen model", facts.chosen, facts.chosen_on),
+        ("Chosen model", facts.chosen, f"picked {facts.chosen_on}"),
         (capital(score), numbers.value(headline), span),
         ("Beats the baseline", beats, numbers.p_clause(verdicts.headline.p_adjusted)),
         ("Looks at test rows", str(verdicts.looks), facts.sample),

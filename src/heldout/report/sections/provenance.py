@@ -38,8 +38,14 @@ def blocks(dossier: Dossier) -> list[Block]:
 
 def _looks(dossier: Dossier) -> Listing:
     rows = [
-        [look.date, look.commit[:10] or numbers.MISSING, str(look.seed), f"{look.test_rows:,}"]
-        + [look.chosen, numbers.listed(look.algorithms)]
+        [
+            look.date,
+            look.commit or numbers.MISSING,
+            str(look.seed),
+            f"{look.test_rows:,}",
+            look.chosen,
+            numbers.listed(look.algorithms),
+        ]
         for look in dossier.looks[-MOST_LOOKS:]
     ]
     header = ["Date", "Commit", "Seed", "Test rows", "Chosen", "Scored"]

@@ -10,7 +10,7 @@ from heldout.report.blocks import Block, Chart, Text
 from heldout.report.curves import GRID
 from heldout.report.plot import Axis, Band, Line, Mark, Plot, Rule
 from heldout.report.scored import Scored
-from heldout.report.style import GREY
+from heldout.report.style import GREY, PALE
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import BASELINE, Predictions
 
@@ -27,12 +27,11 @@ def charts(scored: Scored, predictions: Predictions) -> list[Block]:
     if not len(usable):
         return [Text("The test rows hold only one class, so there is no ROC curve.")]
     scores = predictions.scores.reshape(scored.cases.shape)
-    caption = scored.band_caption
+    caption = "The dashed line is chance."
     if scored.facts.target.task != "binary":
         noun = "class against the rest" if scored.facts.target.task == "multiclass" else "label"
         thin = f", with a thin line for each {noun}" if len(usable) <= MOST_CLASS_LINES else ""
         caption = f"The mean of {len(usable):,} curves{thin}. {caption}"
-    caption += " The dashed line is chance."
     roc, recall = (partial(plot, scored, scores, usable) for plot in (_roc, _precision_recall))
     return [
         Chart("roc", "ROC curve", caption, roc),
@@ -59,7 +58,7 @@ def _trace(
 ) -> tuple[list[Mark], dict[str, Array]]:
     facts, cases = scored.facts, scored.cases
     colour = facts.colours[facts.chosen]
-    each = [curve(cases[:, k], scores[:, k], scored.weights) for k in usable]
+    each = [curve(cases[:, k].copy(), scores[:, k].copy(), scored.weights) for k in usable]
     mean = curves.average(each)
     marks: list[Mark] = []
     table = {"sensitivity" if curve is curves.roc else "precision": mean[0]}
@@ -82,7 +81,7 @@ def _trace(
     elif len(usable) <= MOST_CLASS_LINES:
         names = facts.target.classes if facts.target.task == "multiclass" else facts.target.columns
         table |= {f"of {names[k]}": drawn[0] for k, drawn in zip(usable, each, strict=True)}
-        marks += [line(drawn[0], GREY, "", 0.35) for drawn in each]
+        marks[:0] = [line(drawn[0], PALE, "", 0.5) for drawn in each]
     marks.append(line(mean[0], colour, str(facts.tag(facts.chosen)), 1.9))
     return marks, {name: values.round(4) for name, values in table.items()}
 

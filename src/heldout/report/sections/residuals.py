@@ -6,7 +6,7 @@ import numpy as np
 
 from heldout.report.blocks import Block, Chart, Text
 from heldout.report.facts import slugs
-from heldout.report.plot import Axis, Line, Plot, Rule
+from heldout.report.plot import Axis, Line, Mark, Plot, Rule
 from heldout.report.points import cloud, scatter, thinning
 from heldout.report.scored import Scored
 from heldout.report.style import GREY
@@ -47,7 +47,7 @@ def _agreement(column: str, truth: Array, predicted: Array, colour: str) -> Plot
     x, y = scatter(truth, predicted)
     both = np.r_[x, y] if len(x) else np.zeros(1)
     ends = [both.min(), both.max()]
-    marks = [Line(ends, ends, GREY, dash="dashed", width=0.8), cloud(x, y, colour)]
+    marks: list[Mark] = [Line(ends, ends, GREY, dash="dashed", width=0.8), cloud(x, y, colour)]
     axes = Axis(f"Observed {column}"), Axis(f"Predicted {column}")
     return Plot(*axes, marks, {"observed": x, "predicted": y}, aspect=0.9)
 

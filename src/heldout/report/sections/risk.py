@@ -39,7 +39,7 @@ def calibration(scored: Scored, predictions: Predictions) -> list[Block]:
     pooled = ", all labels together" * (facts.target.task == "multilabel")
     caption = (
         f"Predictions in bins of equal width{pooled}; larger dots hold more. Honest probabilities "
-        f"lie on the dashed line. {scored.band_caption}"
+        "lie on the dashed line."
     )
     return [Chart("calibration", "Calibration", caption, plot)]
 
@@ -67,6 +67,6 @@ def decision_curve(scored: Scored, predictions: Predictions) -> list[Block]:
 
     caption = (
         "Acting on rows above a threshold is worthwhile where the model’s line lies above both "
-        f"others (Vickers and Elkin, 2006). {scored.band_caption}"
+        "others (Vickers and Elkin, 2006)."
     )
     return [Chart("decision-curve", "Decision curve", caption, plot)]

@@ -27,7 +27,11 @@ def blocks(facts: Facts) -> list[Block]:
         shown.append(_differences(facts, others, "Differences between the others", folded=True))
     shown += _tests(facts) + _all_metrics(facts)
     if facts.nested:
-        shown.insert(0, Text("Each score is a mean over the outer folds, tuned anew in each."))
+        text = (
+            "Each score here is one algorithm’s mean over the outer folds, tuned anew in each. The "
+            "verdict’s score also pays for choosing among them, and is the one to report."
+        )
+        shown.insert(0, Text(text))
     return shown
 
 
@@ -50,20 +54,31 @@ def main_listing(facts: Facts) -> Listing:
     rows: list[list[str | Tag]] = []
     for name, score in facts.scores.items():
         best, claim = facts.best(name), facts.outcome.verdicts.beats_baseline.get(name)
-        row: list[str | Tag] = [facts.tag(name), facts.setting(name) or MISSING]
-        row += [numbers.number(best.score if best else None, numbers.decimals_for(score))]
-        row += [numbers.interval(score)]
-        if claim and name != BASELINE:
-            row += [Tag("yes" if claim.significant else "no"), numbers.p_value(claim.p_adjusted)]
-        rows.append(row + [MISSING] * (6 - len(row)))
-    label = facts.metric.label
-    header = ["Algorithm", "Setting", "Selection", f"Test ({facts.level} interval)"]
+        varies = numbers.decimals_for(score) is not None
+        decimals = numbers.decimals_for(score if varies else facts.outcome.estimates.headline)
+        test = numbers.interval(score) if varies else numbers.number(score.value, decimals)
+        beats: list[str | Tag] = [MISSING, MISSING]
+        if claim and name != BASELINE and score.value is not None:
+            beats = [
+                Tag("yes" if claim.significant else "not shown"),
+                numbers.p_value(claim.p_adjusted),
+            ]
+        selection = numbers.number(best.score if best else None, decimals)
+        rows.append([facts.tag(name), test, *beats, selection, facts.setting(name) or MISSING])
+    for name in facts.outcome.selection.sweeps:
+        if name not in facts.scores:
+            rows.append([facts.tag(name), "failed to fit", *[MISSING] * 4])
+    header = ["Algorithm", f"Test ({facts.level} interval)", "Beats baseline", _p_heading(facts)]
     note = (
         f"{capital(_direction(facts))}. “Selection” is the score {facts.chosen_on}, which flatters "
         f"because it made the choice. {facts.outcome.verdicts.family}"
     )
-    title = f"{capital(label)} on {facts.sample}"
-    return Listing(title, [*header, "Beats baseline", _p_heading(facts)], rows, note)
+    if facts.nested:
+        note += " “Setting” and “Selection” are those of the final fit, on all rows."
+    for name, score in facts.scores.items():
+        note += f" For {name}, {score.reason}." if score.reason else ""
+    title = f"{capital(facts.metric.label)} on {facts.sample}"
+    return Listing(title, [*header, "Selection", "Setting"], rows, note)
 
 
 def _direction(facts: Facts) -> str:
@@ -129,11 +144,11 @@ def _tests(facts: Facts) -> list[Block]:
     for name in facts.scores:
         primary = [estimates.against_chance[name]] if name in estimates.against_chance else []
         for test in dict.fromkeys([*primary, *estimates.classical_tests.get(name, ())]):
-            figures = [numbers.number(test.statistic), numbers.p_value(test.p)]
+            figures = [numbers.number(test.statistic, 2), numbers.p_value(test.p)]
             rows.append([facts.tag(name), test.method, *figures])
     for pair, _ in facts.pairs:
         for test in (pair.test, *pair.classical_tests) if facts.chosen == pair.a else ():
-            figures = [numbers.number(test.statistic), numbers.p_value(test.p)]
+            figures = [numbers.number(test.statistic, 2), numbers.p_value(test.p)]
             rows.append([f"{pair.a} − {pair.b}", test.method, *figures])
     header = ["Algorithm or pair", "Test", "Statistic", "p"]
     note = "Verdicts rest on the first test of each; the classical ones are for reference."

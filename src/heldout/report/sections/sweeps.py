@@ -11,12 +11,14 @@ import numpy as np
 from heldout.protocol.choices import Sweep
 from heldout.report import numbers
 from heldout.report.blocks import Block, Chart, Listing, Tag, Text
-from heldout.report.facts import Facts, capital, slugs, without_folders
+from heldout.report.facts import Facts, capital, kind_of, slugs, without_folders
+from heldout.report.numbers import MISSING
 from heldout.report.plot import Axis, Dots, Line, Mark, Plot
 from heldout.report.style import GREY, INK, MARKERS
 from heldout.stats.arrays import Array
 
 MOST_LINES = 6
+MOST_DOTS = 300
 MOST_MESSAGES = 3
 
 
@@ -26,7 +28,7 @@ def blocks(facts: Facts) -> list[Block]:
     charts = [
         Chart(
             f"sweep-{names[name]}",
-            "Sweep of " + name,
+            f"Sweep of {name}",
             _caption(facts, sweep),
             partial(_plot, facts, sweep),
         )
@@ -44,6 +46,8 @@ def _caption(facts: Facts, sweep: Sweep) -> str:
     text = f"Best of {len(sweep.candidates):,}: {facts.setting(sweep.algorithm)}."
     if any(candidate.share < 1 for candidate in sweep.candidates):
         text += " Halving dropped the grey ones, scored on a share of the rows."
+    if len(sweep.candidates) > MOST_DOTS:
+        text += f" {MOST_DOTS} are drawn, evenly from worst to best."
     if unscored := sum(candidate.score is None for candidate in sweep.candidates):
         text += f" Crosses along the bottom mark {numbers.count(unscored, 'setting')} that failed."
     return text
@@ -55,12 +59,24 @@ def _overview(facts: Facts) -> Listing:
         failed = f"{sum(sweep.failures.values()):,}"
         if sweep.best is None:
             failed += ", so not tested"
-        rows.append([facts.tag(name), sweep.estimator, f"{len(sweep.candidates):,}", failed])
+        size, kind = f"{len(sweep.candidates):,}", kind_of(sweep)
+        tried = "; ".join(f"{key}: {_span(given)}" for key, given in _by_parameter(sweep).items())
+        rows.append([facts.tag(name), kind, without_folders(tried) or MISSING, size, failed])
     left_out = facts.outcome.left_out.items()
     note = " ".join(f"Not run: {name} ({reason.rstrip('.')})." for name, reason in left_out)
-    return Listing(
-        "What was tried", ["Algorithm", "Estimator", "Settings", "Failed fits"], rows, note
-    )
+    header = ["Algorithm", "Estimator", "Values", "Settings", "Failed fits"]
+    return Listing("What was tried", header, rows, note)
+
+
+def _by_parameter(sweep: Sweep) -> dict[str, list[Any]]:
+    keys = dict.fromkeys(key for candidate in sweep.candidates for key in candidate.params)
+    return {key: [candidate.params.get(key) for candidate in sweep.candidates] for key in keys}
+
+
+def _span(values: list[Any]) -> str:
+    if _numeric(values) and len(set(values)) > 4:
+        return f"{numbers.setting(min(values))} to {numbers.setting(max(values))}"
+    return numbers.listed(dict.fromkeys(map(numbers.setting, values)), last="or")
 
 
 def _troubles(facts: Facts) -> list[Block]:
@@ -81,10 +97,9 @@ def _troubles(facts: Facts) -> list[Block]:
 def _plot(facts: Facts, sweep: Sweep) -> Plot:
     """The parameter with the most values runs along x; each mix of the others is a line."""
     candidates, colour, best = sweep.candidates, facts.colours[sweep.algorithm], sweep.best or 0
-    keys = list(dict.fromkeys(key for candidate in candidates for key in candidate.params))
-    values = {key: [candidate.params.get(key) for candidate in candidates] for key in keys}
-    texts = {key: [without_folders(numbers.setting(v)) for v in values[key]] for key in keys}
-    varied = [key for key in keys if len(set(texts[key])) > 1]
+    values = _by_parameter(sweep)
+    texts = {key: [without_folders(numbers.setting(v)) for v in values[key]] for key in values}
+    varied = [key for key in values if len(set(texts[key])) > 1]
     along = max(varied, key=lambda k: (len(set(texts[k])), _numeric(values[k])), default=None)
     if along is None:
         axis, x = Axis("Setting"), np.arange(1.0, len(candidates) + 1)
@@ -92,7 +107,7 @@ def _plot(facts: Facts, sweep: Sweep) -> Plot:
         axis, x = _axis(along, values[along], texts[along])
     y = np.array([candidate.score for candidate in candidates], dtype=float)
     others = [key for key in varied if key != along]
-    series = np.array([", ".join(f"{k} = {texts[k][i]}" for k in others) for i in range(len(x))])
+    series = np.array([", ".join(f"{k}={texts[k][i]}" for k in others) for i in range(len(x))])
     whole = np.array([candidate.share == 1 for candidate in candidates])
     marks = _marks(x[whole], y[whole], series[whole], colour)
     if len(dropped := _some(np.flatnonzero(~whole))):
@@ -102,7 +117,7 @@ def _plot(facts: Facts, sweep: Sweep) -> Plot:
         failed = _some(np.unique(x[np.isnan(y)]))
         marks.append(Dots(failed, np.full(len(failed), floor), INK, "failed", marker="x"))
     marks.insert(0, Dots(x[[best]], y[[best]], INK, size=10, hollow=True))
-    table = {f"param_{key}": texts[key] for key in keys}
+    table = {f"param_{key}": texts[key] for key in values}
     extra = {"score": y, "best": np.arange(len(y)) == best}
     y_axis = Axis(capital(facts.metric.label))
     return Plot(axis, y_axis, marks, table | extra, title=sweep.algorithm, aspect=0.45)
@@ -113,7 +128,7 @@ def _numeric(values: list[Any]) -> bool:
 
 
 def _axis(name: str, values: list[Any], texts: list[str]) -> tuple[Axis, Array]:
-    if _numeric(values):
+    if _numeric(values) and len(set(values)) > 3:
         x = np.array(values, dtype=float)
         return Axis(name, log=bool(x.min() > 0 and x.max() >= 20 * x.min())), x
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
@@ -122,7 +137,7 @@ def _axis(name: str, values: list[Any], texts: list[str]) -> tuple[Axis, Array]:
 
 def _marks(x: Array, y: Array, series: Array, colour: str) -> list[Mark]:
     names = list(dict.fromkeys(series.tolist()))
-    if len(names) > MOST_LINES or len(x) > 200:
+    if len(names) > MOST_LINES or len(x) > MOST_DOTS:
         shown = _some(np.argsort(y, kind="stable")[: np.isfinite(y).sum()])
         return [Dots(x[shown], y[shown], colour, size=3, opacity=0.6)]
     marks: list[Mark] = []
@@ -139,4 +154,4 @@ def _marks(x: Array, y: Array, series: Array, colour: str) -> list[Mark]:
 
 def _some(ordered: Array) -> Array:
     """Evenly spaced, with both ends."""
-    return ordered[np.unique(np.linspace(0, len(ordered) - 1, min(len(ordered), 300)).astype(int))]
+    return ordered.take(np.linspace(0, len(ordered) - 1, min(len(ordered), MOST_DOTS)).astype(int))
