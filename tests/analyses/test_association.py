@@ -3,12 +3,16 @@ import pytest
 from scipy import stats
 
 from heldout.analyses.association import associate
+from heldout.data.generators.sample import drifting
 from heldout.data.table import Feature
+from heldout.stats.units import Units
 
 
-def p_values(x, y, clusters=None, kind="number"):
-    clusters = np.arange(len(x)) if clusters is None else clusters
-    return associate(x, [Feature("", kind)] * x.shape[1], y[:, None].astype(float), clusters)
+def p_values(x, y, clusters=None, kind="number", in_time=False):
+    units = Units("group", np.arange(len(x)) if clusters is None else clusters, None)
+    if in_time:
+        units = Units("row", units.ids, np.arange(len(x), dtype=float))
+    return associate(x, [Feature("", kind)] * x.shape[1], y[:, None].astype(float), units)
 
 
 def test_it_is_spearmans_test_or_a_little_stricter():
@@ -46,3 +50,10 @@ def test_categories_have_no_order_and_missing_values_are_left_out():
     x = np.column_stack([level, np.full(200, np.nan), np.ones(200)])
     assert p_values(x, y, kind="category").p == pytest.approx([0, 1, 1], abs=1e-4)
     assert p_values(x, y).p[0] > 0.01
+
+
+def test_short_drifting_series_keep_the_level():
+    rng = np.random.default_rng(0)
+    series = (drifting(rng.normal(size=(120, 51)), 0.9) for _ in range(60))
+    p = np.array([p_values(s[:, 1:], s[:, 0], in_time=True).p for s in series])
+    assert (p <= 0.05).mean() < 0.05 + 3 * np.sqrt(0.05 * 0.95 / p.size)

@@ -8,6 +8,7 @@ from scipy import sparse, special, stats
 
 from heldout.data.table import Feature, Table
 from heldout.stats.arrays import Array
+from heldout.stats.units import Units
 
 MOST_LEVELS = 20
 CELLS_AT_ONCE = 4_000_000
@@ -45,20 +46,27 @@ def feature_columns(x: Array, features: Sequence[Feature]) -> tuple[Array, Array
 
 
 def associate(
-    x: Array, features: Sequence[Feature], targets: Array, clusters: Array
+    x: Array, features: Sequence[Feature], targets: Array, *samples: Units
 ) -> Association:
-    """Test each feature against the columns of `targets`; `clusters` are the independent units.
+    """Test each feature against the columns of `targets`; the rows are those of `samples`, in turn.
 
     A pair of columns must pass two tests: Spearman's t test (for two classes, the rank-sum test),
-    and a t test on each cluster's sum of products of centred ranks. The second allows for any
-    dependence within a cluster, and for a column whose few odd values would fool the first. A
+    and a t test on each unit's sum of products of centred ranks. The second allows for any
+    dependence within a unit, and for a column whose few odd values would fool the first. A
     feature's p-value is that of its best pair, times the number of its pairs (Bonferroni).
     """
+    starts = np.cumsum([0, *(len(units.ids) for units in samples)])[:-1]
+    placed, series = list(zip(starts, samples, strict=True)), samples[0].in_blocks
+    clusters = np.concatenate([start + units.index() for start, units in placed])
+    if series:
+        rows = np.concatenate(
+            [s + np.argsort(np.asarray(u.time), kind="stable") for s, u in placed]
+        )
+        x, targets, clusters = x[rows], targets[rows], clusters[rows]
     columns, owner = feature_columns(x, features)
-    step = max(CELLS_AT_ONCE // len(x), 1)
-    ranked = _ranks(targets)
+    step, ranked = max(CELLS_AT_ONCE // len(x), 1), _ranks(targets)
     parts = [
-        _test_pairs(columns[:, start : start + step], ranked, clusters)
+        _test_pairs(columns[:, start : start + step], ranked, clusters, series)
         for start in range(0, len(owner), step)
     ]
     correlation, p = np.concatenate(parts, axis=1)
@@ -72,7 +80,7 @@ def _ranks(values: Array) -> Array:
     return np.asarray(stats.rankdata(values, axis=0, nan_policy="omit"))
 
 
-def _test_pairs(columns: Array, targets: Array, clusters: Array) -> Array:
+def _test_pairs(columns: Array, targets: Array, clusters: Array, series: bool) -> Array:
     """The correlation and p-value of each column with its best target, on the rows it has."""
     seen = ~np.isnan(columns)
     rows = seen.sum(axis=0)
@@ -86,12 +94,24 @@ def _test_pairs(columns: Array, targets: Array, clusters: Array) -> Array:
             sums = member @ (x * y)
             total = sums.sum(axis=0)
             r = (total / np.sqrt((x**2).sum(axis=0) * (y**2).sum(axis=0))).clip(-1, 1)
-            by_row = r * np.sqrt((rows - 2) / (1 - r**2))
+            free = np.maximum(rows * (_worth(x, y) if series else 1) - 2, 1)
+            by_row = r * np.sqrt(free / (1 - r**2))
             scatter = np.maximum((sums**2).sum(axis=0) - total**2 / used, 0)
             by_cluster = total / np.sqrt(scatter * used / (used - 1))
         p = 2 * np.maximum(
-            special.stdtr(rows - 2, -np.abs(by_row)),
+            special.stdtr(free, -np.abs(by_row)),
             special.stdtr(used - 1, -np.abs(by_cluster)),
         )
         best = np.where(p < best[1], [r, p], best)
     return np.asarray(best)
+
+
+def _worth(x: Array, y: Array) -> Array:
+    """What a row of two centred series is worth in independent rows (Bartlett 1935, for AR(1)).
+
+    Blocks of time alone are too alike when a series is short beside its memory.
+    """
+    lags = [(v[1:] * v[:-1]).sum(axis=0) / (v**2).sum(axis=0) for v in (x, y)]
+    # A sample's autocorrelation falls short by about (1 + 3r) / n.
+    memory = np.prod([r + (1 + 3 * r) / len(x) for r in lags], axis=0).clip(0, 1)
+    return np.asarray((1 - memory) / (1 + memory))

@@ -26,7 +26,7 @@ from heldout.stats.arrays import Array
 
 MOST_ROWS = 2000
 SCALES = np.array([0, 0.25, 0.5, 0.75, 1, 1.5, 2.5])
-ROWS_TO_CALIBRATE, MOST_DRAWS = 2000, 6
+ROWS_TO_CALIBRATE, CELLS_TO_CALIBRATE, MOST_DRAWS = 2000, 1_000_000, 6
 FOLDS = 5
 
 
@@ -155,7 +155,8 @@ def _likeness(noise: Array, pilot: Table) -> Array:
 def _observed_scale(population: Population, seed: int) -> float:
     """The scale of the signal at which simulated tables are as predictable as the pilot."""
     rows = len(population.pilot)
-    draws = range(min(ROWS_TO_CALIBRATE // rows + 1, MOST_DRAWS))
+    affordable = min(ROWS_TO_CALIBRATE // rows, CELLS_TO_CALIBRATE // population.ordered.size)
+    draws = range(min(affordable + 1, MOST_DRAWS))
     observed = np.mean([_predictability(population.pilot, seed + draw) for draw in draws])
     reached: list[float] = []
     for scale in SCALES:

@@ -28,10 +28,10 @@ def run(context: Context, tasks: range) -> Iterator[Record]:
     assert context.selection and config.analyses.importance
     options, chosen = config.analyses.importance, context.selection.chosen
     setting, table = best_candidates(context.selection)[chosen].params, development.table
-    seed, splits = (
-        derive_seed(config.seed, "importance"),
-        development.splits[: config.selection.folds],
-    )
+    seed = derive_seed(config.seed, "importance")
+    # Rows that pick a wide table's columns must not also judge them, so it gets a single split.
+    wide = len(table.schema.features) > options.limit
+    splits = development.splits[-1:] if wide else development.splits[: config.selection.folds]
     models, parts, evaluations = [], [], []
     for split in splits:
         fitted = replace(development, refit=split.fit)
@@ -82,7 +82,7 @@ def _columns(training: Table, limit: int) -> Array:
     features = training.schema.features
     if len(features) <= limit:
         return np.arange(len(features))
-    found = associate(training.x, features, target_columns(training), training.units.index())
+    found = associate(training.x, features, target_columns(training), training.units)
     return np.argsort(found.p, kind="stable")[:limit]
 
 

@@ -13,7 +13,7 @@ from heldout.stats.corrections import adjust
 
 def run(context: Context, tasks: range) -> Iterator[Record]:
     table = context.development.table
-    found = associate(table.x, table.schema.features, target_columns(table), table.units.index())
+    found = associate(table.x, table.schema.features, target_columns(table), table.units)
     yield {"task": 0, "correlation": found.correlation.tolist(), "p": found.p.tolist()}
 
 

@@ -62,8 +62,7 @@ def target_shift(known: Table, new: Table, inference: InferenceConfig) -> list[R
 def _p_values(x: Array, features: tuple[Feature, ...], known: Table, new: Table) -> Array:
     """A shift is an association between a column and the table that a row came from."""
     is_new = np.repeat([0.0, 1.0], [len(known), len(new)])[:, None]
-    clusters = np.concatenate([known.units.index(), new.units.index() + len(known)])
-    return associate(x, features, is_new, clusters).p
+    return associate(x, features, is_new, known.units, new.units).p
 
 
 def _standardised(before: Array, after: Array) -> Array:
