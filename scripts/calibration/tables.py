@@ -64,7 +64,7 @@ def findings_table(results):
     return _markdown(lines)
 
 
-def found_rates(records, who):
+def found_rates(records, who="ours"):
     made = np.array([record[who] for record in records])
     return np.append(made.mean(axis=0), made.any(axis=1).mean())
 
@@ -81,7 +81,7 @@ def shortfalls(results):
                 if found[0] < target
             ]
         elif cell.name.startswith(("noise", "six equal")):
-            rate = found_rates(records, "ours")[3 if cell.name.startswith("noise") else 2]
+            rate = found_rates(records)[3 if cell.name.startswith("noise") else 2]
             if rate > FALSE_FINDINGS:
                 lines.append([*start, "false findings", f"{rate:.1%}", f"{FALSE_FINDINGS:.0%}"])
     return _markdown(lines)

@@ -1,6 +1,7 @@
 """Metrics of the user's own, named by import path."""
 
 import math
+import warnings
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
@@ -20,7 +21,6 @@ JACKKNIFE_LOTS = 100
 SPOILED_ROWS = 10
 # scikit-learn's names for a metric's second argument.
 NEEDS = {"y_score": "scores", "y_prob": "probabilities", "y_proba": "probabilities"}
-REMEDY = "It must take (truth, predicted), with classes as indices from 0, and return one number."
 
 
 class Custom(Statistic):
@@ -55,7 +55,8 @@ class Custom(Statistic):
 
     def _call(self, truth: Array, output: Array) -> float:
         try:
-            return float(self.function(truth, output))
+            with warnings.catch_warnings(action="ignore"):
+                return float(self.function(truth, output))
         except (ValueError, ZeroDivisionError):
             # How a metric says that it is undefined, as on a resample that lacks a class.
             return math.nan
@@ -121,4 +122,7 @@ def _gain(metric: Metric, function: Callable[..., Any], target: Target) -> float
     try:
         return value(truth) - value(wrong)
     except Exception as error:
-        raise HeldoutError(f"The metric {metric.name!r} failed: {error}", REMEDY) from error
+        raise HeldoutError(
+            f"The metric {metric.name!r} failed: {error}",
+            "It must take (truth, predicted), with classes as indices from 0, and return a number.",
+        ) from error

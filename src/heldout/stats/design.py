@@ -37,15 +37,14 @@ class Clusters:
         variance = float(squares.sum()) * (count - 1) / count * self._spillover(by_row)
         if reading.draws is not None and np.isfinite(reading.draws).any():
             variance = max(variance, float(np.nanvar(reading.draws)) * count / max(count - 1, 1))
-        down, up = extremes(changes if self.moment is None else by_row)
-        return Spread(
-            reading.value,
-            variance,
-            float(squares @ changes),
-            max(down, reading.down * self.unseen_rows),
-            max(up, reading.up * self.unseen_rows),
-            self.df,
-        )
+        down, up = reading.down * self.unseen_rows, reading.up * self.unseen_rows
+        if not (reading.stepwise and down + up):
+            # Nothing limits a row's sway here, so expect at least the largest that was seen.
+            seen = extremes(changes if self.moment is None else by_row)
+            down, up = max(down, seen[0]), max(up, seen[1])
+        # Quenouille's estimate, which is mere noise for a rough metric.
+        bias = -float(reading.changes.sum()) if reading.draws is None else 0
+        return Spread(reading.value, variance, float(squares @ changes), down, up, self.df, bias)
 
     def _spillover(self, by_row: Array) -> float:
         """Blocks miss the covariance across their borders: this restores it, as for an AR(1)."""

@@ -23,9 +23,11 @@ class Metric:
     `bind` takes the truth and the model's output: whole, or, as `over` says, one class against
     the rest or one target at a time, to be averaged over those where it is defined.
     `shift` moves a value by a first-order offset, along the scale where its error is most nearly
-    normal. A `stepwise` metric counts rows or pairs, so two models that tie on it may yet differ.
-    One that is not `smooth` may be too rough for the jackknife.
-    `undefined` says when there is no value, and `unfit` why it cannot rank models.
+    normal. `undefined` says when there is no value, and `unfit` why it cannot rank models.
+
+    A `stepwise` metric counts rows or pairs, so two models that tie on it may yet differ. One
+    `of_association` has the baseline's value for any model without information. One that is not
+    `smooth` may be too rough for the jackknife.
     """
 
     name: str
@@ -39,7 +41,9 @@ class Metric:
     by_class: bool = False
     on_log_odds: bool = False
     stepwise: bool = False
+    of_association: bool = False
     smooth: bool = True
+    bootstrapped: bool = True
     shift: Callable[[float, float], float] = add
     undefined: str = "the test rows lack a class"
     unfit: str | None = None

@@ -52,14 +52,14 @@ _numbers = partial(Metric, needs="labels")
 _chances = partial(Metric, needs="probabilities")
 _NO_CALLS = "the model predicts no case"
 _CONSTANT = "the predictions or the targets are constant"
-_correlation = partial(_numbers, bounds=SIGNED, undefined=_CONSTANT)
+_correlation = partial(_numbers, bounds=SIGNED, of_association=True, undefined=_CONSTANT)
 
 # fmt: off
 CLASSIFICATION = (
     _labels("accuracy", "Accuracy", HIGHER, bind=decisions.accuracy),
     _labels("zero_one_loss", "0-1 loss", LOWER, bind=decisions.error_rate),
     _labels("balanced_accuracy", "Balanced accuracy", HIGHER,
-            bind=_table(decisions.balanced_accuracy)),
+            bind=_table(decisions.balanced_accuracy), of_association=True),
     _labels("precision", "Precision", HIGHER, bind=_table(decisions.precision),
             undefined=_NO_CALLS),
     _labels("recall", "Recall", HIGHER, bind=_table(decisions.recall)),
@@ -68,8 +68,9 @@ CLASSIFICATION = (
     _labels("false_discovery_rate", "False-discovery rate", LOWER, bind=_rest(decisions.precision),
             undefined=_NO_CALLS),
     _labels("f1", "F1", HIGHER, bind=_table(decisions.f1)),
-    _labels("mcc", "MCC", HIGHER, bind=_table(decisions.mcc), bounds=SIGNED),
-    _order("auroc", "AUROC", HIGHER, bind=ranks.Auroc),
+    _labels("mcc", "MCC", HIGHER, bind=_table(decisions.mcc), bounds=SIGNED,
+            of_association=True),
+    _order("auroc", "AUROC", HIGHER, bind=ranks.Auroc, of_association=True),
     _order("auprc", "AUPRC", HIGHER, bind=ranks.AveragePrecision),
     _chances("log_loss", "Log loss", LOWER, bind=mean_of(probabilities.surprise), bounds=POSITIVE),
     # An observed class has no entropy, so the divergence from it equals the cross-entropy.
@@ -82,6 +83,7 @@ CLASSIFICATION = (
              bind=mean_of(probabilities.of_truth)),
     _chances("calibration_slope", "Calibration slope", HIGHER,
              bind=probabilities.CalibrationSlope, bounds=(-math.inf, math.inf),
+             bootstrapped=False,  # A fit per resample would outlast all other metrics together.
              undefined="the probabilities are constant or separate the classes",
              unfit="its ideal is 1, so neither higher nor lower is better"),
 )

@@ -30,8 +30,8 @@ def across_folds(spreads: Sequence[Spread], evaluations: Sequence[Evaluation]) -
     if len(kept) < 2:
         return Spread(math.nan, 0, 0, 0, 0, 0)
     folds = len(kept) / len({e.repeat for _, e in kept})
-    values, variance, third, down, up = np.array(
-        [(s.value, s.variance, s.third, s.down, s.up) for s, _ in kept]
+    values, variance, third, down, up, bias = np.array(
+        [(s.value, s.variance, s.third, s.down, s.up, s.bias) for s, _ in kept]
     ).T
     ratio = sum(len(e.truth) for _, e in kept) / sum(e.fitted_rows for _, e in kept)
     return Spread(
@@ -41,4 +41,5 @@ def across_folds(spreads: Sequence[Spread], evaluations: Sequence[Evaluation]) -
         float(down.max()) / folds,
         float(up.max()) / folds,
         len(kept) - 1,
+        float(bias.mean()),
     )

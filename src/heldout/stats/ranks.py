@@ -120,7 +120,7 @@ class AveragePrecision(_TwoClasses):
         # A misplaced case lands below about half of the controls, and a misplaced control among
         # the cases; or above them all, which is to be feared as far as the classes overlap.
         among = max(n / (2 * m + n), m / (m + 2 * n))
-        above = (1 - self.value) * float(np.log(m + 1))
+        above = float(np.sqrt(self.value * (1 - self.value)) * np.log(m + 1))
         return self.value * (among + above) / (m + 1), (1 - self.value) / (m + 1)
 
 

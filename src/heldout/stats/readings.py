@@ -23,14 +23,15 @@ class Reading:
     changes: Array
     down: float = 0
     up: float = 0
+    stepwise: bool = False
     draws: Array | None = None
 
-    def minus(self, other: Self, stepwise: bool) -> Self:
+    def __sub__(self, other: Self) -> Self:
         """The paired difference. An unseen row might be miscounted by either model alone."""
         changes = self.changes - other.changes
-        reach = max(self.down, self.up, other.down, other.up) if stepwise else 0
+        reach = max(self.down, self.up, other.down, other.up) if self.stepwise else 0
         draws = None if self.draws is None or other.draws is None else self.draws - other.draws
-        return type(self)(self.value - other.value, changes, reach, reach, draws)
+        return type(self)(self.value - other.value, changes, reach, reach, self.stepwise, draws)
 
 
 def missing(rows: int) -> Reading:
@@ -54,7 +55,8 @@ def read_parts(
         changes = statistic.changes()
         # The last row of a class cannot be left out; `reach` speaks for it.
         changes[~np.isfinite(changes)] = 0
-        yield Reading(statistic.value, changes, *(() if exact else statistic.reach()))
+        down, up = (0, 0) if exact else statistic.reach()
+        yield Reading(statistic.value, changes, down, up, metric.stepwise)
 
 
 class Average:
@@ -62,14 +64,14 @@ class Average:
 
     def __init__(self, metric: Metric, rows: int) -> None:
         self.total, self.count = Reading(0, np.zeros(rows)), 0
-        self.one_at_a_time = metric.over == "classes"
+        self.metric = metric
 
     def add(self, part: Reading) -> None:
         if math.isnan(part.value):
             return
         total, self.count = self.total, self.count + 1
         # A row belongs to one class, but it has every target.
-        join = max if self.one_at_a_time else math.fsum
+        join = max if self.metric.over == "classes" else math.fsum
         down, up = join([total.down, part.down]), join([total.up, part.up])
         self.total = Reading(total.value + part.value, total.changes + part.changes, down, up)
 
@@ -77,4 +79,5 @@ class Average:
         total, n = self.total, self.count
         if not n:
             return replace(total, value=math.nan)
-        return Reading(total.value / n, total.changes / n, total.down / n, total.up / n, draws)
+        down, up, stepwise = total.down / n, total.up / n, self.metric.stepwise
+        return Reading(total.value / n, total.changes / n, down, up, stepwise, draws)

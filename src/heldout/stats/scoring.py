@@ -23,7 +23,6 @@ TOO_FEW = "one independent unit gives no interval"
 class Score:
     """A metric of one model: a reading per fold, and the spread of their mean."""
 
-    metric: Metric
     readings: list[Reading]
     spread: Spread
     parts: list[Spread]
@@ -66,7 +65,6 @@ class Scorer:
             readings.append(mean.result(draws))
             parts.append(spreads)
         return Score(
-            metric,
             readings,
             self.spread(readings),
             [across_folds(folds, self.evaluations) for folds in zip(*parts, strict=False)],
@@ -79,12 +77,14 @@ class Scorer:
 
     def difference(self, a: Score, b: Score) -> Spread:
         pairs = zip(a.readings, b.readings, strict=True)
-        return self.spread([x.minus(y, a.metric.stepwise) for x, y in pairs]).as_paired()
+        return self.spread([x - y for x, y in pairs]).as_paired()
 
     def draws(self, metrics: Sequence[Metric], model: Predictions) -> dict[str, Array]:
         """Bootstrap values by metric, each (classes or targets, resamples), if any are wanted."""
         draws: dict[str, Array] = {}
-        usable = [m for m in metrics if self.bootstraps and not m.unavailable(model)]
+        if not self.bootstraps:
+            return draws
+        usable = [m for m in metrics if m.bootstrapped and not m.unavailable(model)]
         # Apart, so that how a metric is resampled never depends on which others are asked for.
         for counted in (True, False):
             if kind := [m for m in usable if counted == (m.needs == "labels" and m.smooth)]:
@@ -114,14 +114,16 @@ class Scorer:
             return Interval(value, None, None, reason=TOO_FEW)
         if resampled := self.resampled(spread, draws):
             return Interval(value, *resampled.bounds(level), self.method)
-        down, up = spread.offsets(level)
         if spread.paired:
+            down, up = spread.offsets(level)
             span = metric.bounds[1] - metric.bounds[0]
             low, high = max(value + down, -span), min(value + up, span)
         else:
+            down, up = spread.offsets(level, metric.bounds)
             low = max(metric.shift(value, down), metric.bounds[0])
             high = min(metric.shift(value, up), metric.bounds[1])
-        return Interval(value, float(min(low, value)), float(max(high, value)), self.method)
+        method = "score" if self.bootstraps else self.method
+        return Interval(value, float(min(low, value)), float(max(high, value)), method)
 
     def _resample(self, metrics: Sequence[Metric], models: list[Predictions]) -> list[list[Array]]:
         truth, unit = self.evaluations[0].truth, self.designs[0].unit

@@ -31,13 +31,17 @@ def against_chance(
         Association(metric, evaluation.truth, predictions, scorer.target)
         for evaluation, predictions in zip(scorer.evaluations, model, strict=True)
     )
+    margin, sign = scorer.difference(score, baseline), 1 if metric.higher_is_better else -1
     if scorer.independent_rows:
         method, tests = "permutation and margin", [next(associations).permutation_test()]
     else:
         method = "Nadeau–Bengio association and margin" if scorer.nested else "unit t and margin"
         tests = [_above_zero(scorer.spread([a.reading() for a in associations]).as_paired(), level)]
-    if math.isfinite((margin := scorer.difference(score, baseline)).value):
-        tests.append(_above_zero(margin, level, 1 if metric.higher_is_better else -1))
+    if scorer.independent_rows and metric.of_association and not sign * margin.value <= 0:
+        # The baseline's score is chance itself, and against that the permutation test is exact.
+        method = "permutation"
+    elif math.isfinite(margin.value):
+        tests.append(_above_zero(margin, level, sign))
     statistic, p = max(tests, key=lambda test: test[1])
     sides = 1 if scorer.inference.alternative == "greater" else 2
     return Significance(method, _finite(statistic), min(1.0, sides * p))

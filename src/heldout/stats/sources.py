@@ -19,6 +19,7 @@ NADEAU = "Nadeau and Bengio (2003), Machine Learning 52, 239–281"
 MIELKE = "Mielke and Berry (2007), Permutation Methods, 2nd edition, Springer"
 BERGER = "Berger (1982), Technometrics 24, 295–300"
 LIANG = "Liang and Zeger (1986), Biometrika 73, 13–22"
+_PERMUTATION = "a permutation test, by exact moments, of the association of predictions with truth"
 _MARGIN = "and a paired test of the margin over the baseline, both of which must pass"
 
 SOURCES = {
@@ -40,11 +41,8 @@ SOURCES = {
     "paired percentile": Source("a paired percentile bootstrap test", (EFRON,)),
     "paired bca": Source("a paired bias-corrected and accelerated bootstrap test", (BCA,)),
     "paired Nadeau–Bengio": Source("the corrected paired t test over outer folds", (NADEAU,)),
-    "permutation and margin": Source(
-        "a permutation test, by exact moments, of the association between predictions and "
-        f"truth, {_MARGIN}",
-        (MIELKE, BERGER),
-    ),
+    "permutation": Source(_PERMUTATION, (MIELKE,)),
+    "permutation and margin": Source(f"{_PERMUTATION}, {_MARGIN}", (MIELKE, BERGER)),
     "unit t and margin": Source(
         f"a t test over independent units of the association between predictions and truth, "
         f"{_MARGIN}",

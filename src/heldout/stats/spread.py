@@ -7,6 +7,7 @@ from typing import Self
 from scipy.special import ndtri, stdtr, stdtrit
 
 UNSEEN = 0.5
+# A sample's skewness is too unsteady to shorten a side by more than this share of what it suggests.
 SHORT_SIDE = 0.5
 POWER = 0.8
 
@@ -19,7 +20,8 @@ class Spread:
     estimate, each error taken at θ rather than at the estimate. Here that variance is
     `variance + slope × (θ − value)`, with the slope of any exponential family: third cumulant over
     second. Half a unit, as far out as `down` or `up`, joins the moments on its side, as Jeffreys's
-    prior does for a proportion; so a perfect score still has an interval.
+    prior does for a proportion; so a perfect score still has an interval. The side that `bias`
+    points away from is lengthened by it.
     """
 
     value: float
@@ -28,18 +30,23 @@ class Spread:
     down: float
     up: float
     df: float
+    bias: float = 0
     paired: bool = False
 
-    def offsets(self, level: float) -> tuple[float, float]:
-        """From the value to the lower and the upper bound."""
+    def offsets(
+        self, level: float, bounds: tuple[float, float] = (-math.inf, math.inf)
+    ) -> tuple[float, float]:
+        """From the value to the interval's ends. Growth in variance is spent at the `bounds`."""
         t = float(stdtrit(self.df, (1 + level) / 2))
 
-        def distance(side: int) -> float:
+        def distance(side: int, room: float) -> float:
             variance, slope = self._towards(side, level)
             half = t * t * slope / 2
-            return side * (half + math.sqrt(half * half + t * t * variance))
+            bend = 1 + 2 * half / room if half > 0 and room > 0 else 1
+            root = (half + math.sqrt(half * half + bend * t * t * variance)) / bend
+            return side * (root + max(-side * self.bias, 0))
 
-        return distance(-1), distance(1)
+        return distance(-1, self.value - bounds[0]), distance(1, bounds[1] - self.value)
 
     def statistic(self, level: float) -> float:
         """Student's t for a true value of 0. It passes `level` just when the interval omits 0."""
@@ -55,11 +62,13 @@ class Spread:
 
     def detectable(self, level: float) -> float:
         """The true value that would be told from 0 in `POWER` of studies like this one."""
-        variance = max(self._towards(side, level)[0] for side in (-1, 1))
-        return float(stdtrit(self.df, [(1 + level) / 2, POWER]).sum() * math.sqrt(variance))
+        t, beyond = stdtrit(self.df, [(1 + level) / 2, POWER])
+        down, up = self.offsets(level)
+        return float((up - down) / 2 * (1 + beyond / t))
 
     def as_paired(self) -> Self:
-        return replace(self, paired=True)
+        """Two models on the same rows share most of their bias."""
+        return replace(self, paired=True, bias=0)
 
     def _towards(self, side: int, level: float) -> tuple[float, float]:
         """The variance, and its growth per step from the value towards one side."""
@@ -69,7 +78,6 @@ class Spread:
             return 0.0, 0.0
         slope = (side * self.third + UNSEEN * reach**3) / variance
         if slope < 0:
-            # A sample's skewness is too unsteady to shorten a side by all that it suggests.
             slope *= 0 if self.paired else SHORT_SIDE
         # The t quantile pays for estimating the variance; the slope need not pay again.
         tail = (1 + level) / 2

@@ -1,0 +1,49 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from scipy import stats
+
+from heldout.config.inference import InferenceConfig
+from heldout.stats.inference import estimate
+from heldout.stats.predictions import Predictions
+from heldout.stats.spread import Spread
+
+
+def test_without_skewness_it_is_students_interval_and_test():
+    sample = np.random.default_rng(0).normal(0.5, size=12)
+    spread = Spread(sample.mean(), stats.sem(sample) ** 2, 0, 0, 0, 11)
+    expected = stats.ttest_1samp(sample, 0)
+    bounds = sample.mean() + np.array(spread.offsets(0.9))
+    assert bounds == pytest.approx(expected.confidence_interval(0.9))
+    assert 2 * spread.tail(spread.statistic(0.9)) == pytest.approx(expected.pvalue)
+
+
+def test_the_detectable_difference_has_80_percent_power():
+    gap = Spread(0, 0.04, 0, 0, 0, 60).detectable(0.95)
+    assert stats.nct.sf(stats.t.ppf(0.975, 60), 60, gap / 0.2) == pytest.approx(0.8, abs=0.005)
+
+
+def accuracy_bounds(make, rows, right):
+    evaluation, target = make(rows=rows, signals=[])
+    predicted = np.where(np.arange(rows) < right, evaluation.truth, 1 - evaluation.truth)
+    evaluation = replace(
+        evaluation, predictions=evaluation.predictions | {"m0": Predictions(predicted)}
+    )
+    found = estimate([evaluation], "m0", target, "accuracy", InferenceConfig(), 1, True).headline
+    return found.low, found.high
+
+
+@pytest.mark.parametrize("rows", [30, 35, 100])
+def test_exact_coverage_of_accuracy_at_every_true_value(make, rows):
+    low, high = np.array([accuracy_bounds(make, rows, k) for k in range(rows + 1)]).T
+    truth = np.linspace(0.001, 0.999, 999)[:, None]
+    chances = stats.binom.pmf(np.arange(rows + 1), rows, truth)
+    coverage = (chances * ((low <= truth) & (truth <= high))).sum(axis=1)
+    assert coverage.min() >= 0.93
+
+
+@pytest.mark.parametrize("right", [250, 400, 480])
+def test_at_500_rows_it_is_close_to_wilsons(make, right):
+    expected = stats.binomtest(right, 500).proportion_ci(method="wilson")
+    assert accuracy_bounds(make, 500, right) == pytest.approx(expected, abs=0.002)
