@@ -1,12 +1,13 @@
 """Where the table comes from, and what its columns mean."""
 
-from typing import Any, Literal
+from typing import Any, Literal, Self
 
-from pydantic import Field
+from pydantic import Field, field_validator, model_validator
 
 from heldout.config.section import Name, Names, Section
 
 Task = Literal["binary", "multiclass", "multilabel", "regression"]
+Kind = Literal["number", "category", "date"]
 
 
 class DataConfig(Section):
@@ -26,9 +27,55 @@ class DataConfig(Section):
     time: Name | None = Field(None, description="The column by which earlier rows predict later.")
     split: Name | None = Field(None, description="A column of train / holdout / test.")
     drop: Names = Field([], description="Columns that are not features.")
+    types: dict[Name, Kind] = Field(
+        {},
+        description="`number`, `category` or `date` by column, where the inferred type is wrong. "
+        "A column named here is a feature even if it looks like an identifier.",
+    )
+    missing: Names | None = Field(
+        None,
+        description="The cells that mean no value, such as `[NA, -999]`. Left out: `NA`, `N/A`, "
+        "`NaN`, `NULL` and `?`. With `[]`, these are ordinary categories.",
+    )
+    repeats: Literal["together", "independent"] | None = Field(
+        None,
+        description="Whether rows with the same features stay in one part. Left out: `together`, "
+        "unless there are so few distinct values that repeats are expected by chance.",
+    )
+    labels: str | None = Field(None, description="A second file with more columns of the rows.")
+    join: Name | None = Field(
+        None, description="The column that pairs the rows of the two files. Left out: position."
+    )
     header: bool | None = Field(None, description="Without one, columns are named 1, 2, ...")
+    skip: int | None = Field(None, ge=0, description="Lines above the table. Inferred if left out.")
+    sheet: Name | None = Field(None, description="The workbook's sheet, by name or from 1.")
+    delimiter: str | None = Field(
+        None, description="One character, `tab` or `space`. Inferred when left out."
+    )
+    decimal: Literal[".", ","] | None = Field(
+        None, description="The decimal mark, which settles whether 1,234 is above a thousand."
+    )
+    day_first: bool | None = Field(None, description="Whether 01/02/2024 is in February.")
+    encoding: str = Field("cp1252", description="The encoding of text files that are not Unicode.")
+
+    @field_validator("delimiter")
+    @classmethod
+    def _one_character(cls, given: str) -> str:
+        character = {"tab": "\t", "\\t": "\t", "space": " "}.get(given, given)
+        if len(character) != 1 or not character.isascii() or character in '"\r\n':
+            raise ValueError(f"{given!r} cannot separate cells.\nGive one character, such as ';'.")
+        return character
+
+    @model_validator(mode="after")
+    def _one_source(self) -> Self:
+        sources = [key for key in ("path", "dataset", "generator") if getattr(self, key)]
+        if len(sources) > 1:
+            raise ValueError(f"{' and '.join(sources)} each name a table.\nKeep one of them.")
+        if self.join and not self.labels:
+            raise ValueError("`join` pairs the rows of two files.\nName the second as `labels`.")
+        return self
 
     @property
     def files(self) -> list[str]:
         """Every file that the table is read from."""
-        return [self.path] if self.path else []
+        return [file for file in (self.path, self.labels) if file]

@@ -1,8 +1,9 @@
 """The typed table that every source becomes."""
 
 from dataclasses import dataclass, field, replace
-from typing import Literal, Self
+from typing import Self
 
+from heldout.config.data import Kind
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Target
 from heldout.stats.units import Units
@@ -16,13 +17,20 @@ class Feature:
     """One column of `Table.x`. A category is held as its index in the sorted `categories`."""
 
     name: str
-    kind: Literal["number", "category", "date"] = "number"
+    kind: Kind = "number"
     categories: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
 class Schema:
-    """What the source's columns were taken to mean. `dropped` gives the reason by column."""
+    """What the source's columns were taken to mean. `dropped` gives the reason by column.
+
+    Two tables share one of their `marks` when they are substantially the same data. `keyed` names
+    the columns behind `Table.key`. With `repeats_by_chance`, equal keys do not mean the same row.
+    `notes` say what reading set aside or assumed. `strays` holds, by column of numbers or dates,
+    the words that were read as missing, each with its first row. `possible_groups` says, by
+    column, why it might mark groups.
+    """
 
     target: Target
     features: tuple[Feature, ...]
@@ -30,6 +38,13 @@ class Schema:
     group: str | None = None
     time: str | None = None
     rows_without_target: tuple[int, ...] = ()
+    marks: tuple[str, ...] = ()
+    keyed: tuple[str, ...] = ()
+    repeats_by_chance: bool = False
+    notes: tuple[str, ...] = ()
+    strays: dict[str, dict[str, int]] = field(default_factory=dict)
+    possible_groups: dict[str, str] = field(default_factory=dict)
+    possible_times: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

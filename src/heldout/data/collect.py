@@ -1,0 +1,103 @@
+"""From the config's source to one typed table."""
+
+from dataclasses import replace
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from heldout.config import Config
+from heldout.data.columns import Column, as_kind
+from heldout.data.conform import conform
+from heldout.data.features import choose_features
+from heldout.data.hashing import row_hashes
+from heldout.data.identifiers import (
+    could_be_time,
+    possible_groups,
+    profile,
+    refuse_undeclared_subjects,
+)
+from heldout.data.marks import marks
+from heldout.data.names import listing
+from heldout.data.roles import find_roles, noting, parts, require
+from heldout.data.rows import arrange, labelled_rows
+from heldout.data.sources import load_source
+from heldout.data.table import TEST, Feature, Schema, Table
+from heldout.data.target import read_target
+from heldout.errors import HeldoutError, raise_all
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+__all__ = ["collect", "conform", "inferred_settings"]
+
+_WRITTEN_COLUMNS = 60
+_STRAYS_KEPT = 100
+
+
+def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
+    """Where the config gives a split, meaning is inferred without its test rows."""
+    source = load_source(config, frame)
+    data, roles = source.config, find_roles(source, config.extra_columns)
+    part = parts(roles.split, data) if roles.split else None
+    known = np.ones(len(source), dtype=bool) if part is None else part != TEST
+    if not known.any():
+        raise HeldoutError("`data.split` makes every row a test row.", "Mark some as train.")
+    targets = [as_kind(c, roles.types.get(c.name, c.kind), data) for c in roles.targets]
+    set_apart = {column.name for column in (*targets, roles.split) if column}
+    columns = [column for column in source.columns if column.name not in set_apart]
+    profiles = [profile(column, known, len(columns)) for column in columns]
+    described = list(zip(columns, profiles, strict=True))
+    keyed = [*roles.targets, *(column for column, seen in described if not seen.names_rows)]
+    key = row_hashes(keyed, len(source))
+
+    errors: list[HeldoutError] = []
+    with noting(errors):
+        target, y = read_target(targets, data, known)
+        rows = labelled_rows(y)
+        if part is not None:
+            require(part, rows, str(data.split), "split")
+    with noting(errors):
+        features, dropped = choose_features(columns, profiles, roles, data, known)
+    for column, seen in described if data.group is None else ():
+        with noting(errors):
+            refuse_undeclared_subjects(column, seen, key)
+    raise_all(errors)
+
+    groups = possible_groups(columns, profiles, known)
+    schema = Schema(
+        target,
+        tuple(Feature(column.name, column.kind, column.labels) for column in features),
+        dropped,
+        group=roles.group.name if roles.group else None,
+        time=roles.time.name if roles.time else None,
+        keyed=tuple(column.name for column in keyed),
+        notes=(*source.notes, *_infinities([*targets, *features])),
+        strays={c.name: dict(list(c.strays.items())[:_STRAYS_KEPT]) for c in features if c.strays},
+        possible_groups=groups,
+        possible_times=tuple(c.name for c, seen in described if could_be_time(c, seen)),
+    )
+    tie = row_hashes((column for column, seen in described if seen.names_rows), len(source))
+    table = arrange(schema, [c.values for c in features], y, key, tie, part, roles, data)
+    found = marks(keyed, roles.targets, key, table.schema.repeats_by_chance)
+    return replace(table, schema=replace(table.schema, marks=found))
+
+
+def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
+    """The `data:` keys that, written down, give the same table.
+
+    Of a wide table, only the columns that are not plain numbers or constants are listed.
+    """
+    schema, target = table.schema, table.schema.target
+    settings: dict[str, Any] = {"task": target.task}
+    if target.task in ("binary", "multilabel"):
+        settings["positive"] = target.classes[1]
+    narrow = len(schema.features) + len(schema.dropped) <= _WRITTEN_COLUMNS
+    types = {f.name: f.kind for f in schema.features if narrow or f.kind != "number"}
+    drop = [n for n, why in schema.dropped.items() if narrow or why not in ("constant", "empty")]
+    listed = {"types": types if len(types) <= _WRITTEN_COLUMNS else config.data.types, "drop": drop}
+    return settings | {key: value for key, value in listed.items() if value}
+
+
+def _infinities(columns: list[Column]) -> list[str]:
+    counts = [f"{column.name!r} ({column.infinite:,})" for column in columns if column.infinite]
+    return [f"Infinite values were read as missing in {listing(counts)}."] if counts else []

@@ -1,0 +1,89 @@
+"""New rows, read into a study's schema."""
+
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from heldout.config import Config
+from heldout.data.columns import Column, as_kind
+from heldout.data.features import matrix
+from heldout.data.hashing import row_hashes
+from heldout.data.labels import codes_in
+from heldout.data.marks import marks
+from heldout.data.names import Lookup, listing
+from heldout.data.raw import from_frame
+from heldout.data.roles import Roles, extra_values, noting
+from heldout.data.rows import arrange, shaped
+from heldout.data.sources import Source, read_other, typed
+from heldout.data.table import Feature, Schema, Table
+from heldout.data.target import strictly, target_values
+from heldout.errors import HeldoutError, raise_all, suggest
+from heldout.stats.arrays import Array
+from heldout.stats.units import Units
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, labelled: bool) -> Table:
+    """Columns are matched by name. Without labels, every row is kept, in the source's order.
+
+    Keys equal the study's for the same rows if the source has every column of `schema.keyed`.
+    """
+    data, target = config.data, schema.target
+    needed = [feature.name for feature in schema.features]
+    needed += [a.column for a in config.algorithms.values() if a.column]
+    if labelled:
+        needed += [*target.columns, *(name for name in (schema.group, schema.time) if name)]
+    new = (
+        read_other(source, data, needed)
+        if isinstance(source, Path)
+        else typed(from_frame(source), data)
+    )
+    columns = _matched(new, needed, [*schema.keyed, *config.extra_columns])
+    errors: list[HeldoutError] = []
+    features = []
+    for feature in schema.features:
+        with noting(errors):
+            features.append(_values(columns[feature.name], feature, schema, new))
+    raise_all(errors)
+    keyed = [columns[name] for name in schema.keyed if name in columns]
+    key, rows = row_hashes(keyed, len(new)), np.arange(len(new))
+    extra = {name: columns[name] for name in config.extra_columns if name in columns}
+    if not labelled:
+        y = shaped(np.zeros((len(new), len(target.columns))), target)
+        units = Units("row", rows.astype(np.uint64))
+        extras = {name: extra_values(column, rows) for name, column in extra.items()}
+        schema = replace(schema, rows_without_target=())
+        return Table(schema, matrix(features, rows), y, rows + 1, key, units, None, extras)
+    targets = [columns[name] for name in target.columns]
+    group, time = (columns[name] if name else None for name in (schema.group, schema.time))
+    roles = Roles(targets, group, time, None, {}, set(), extra)
+    schema = replace(schema, marks=marks(keyed, targets, key, schema.repeats_by_chance))
+    y, tie = target_values(targets, target, data), row_hashes(new.columns, len(new))
+    return arrange(schema, features, y, key, tie, None, roles, data)
+
+
+def _matched(new: Source, needed: list[str], optional: list[str]) -> dict[str, Column]:
+    lookup = Lookup(column.name for column in new.columns)
+    indices = {name: lookup.get(name) for name in (*needed, *optional)}
+    if absent := [name for name in dict.fromkeys(needed) if indices[name] is None]:
+        spare = [c.name for c in new.columns if c.name not in indices]
+        raise HeldoutError(
+            f"The new rows lack the column(s) {listing(list(map(repr, absent)))}.",
+            "Add them, with empty cells where there is no value."
+            + (f" Or rename one. {suggest(absent[0], spare)}" if spare else ""),
+        )
+    return {name: new.columns[index] for name, index in indices.items() if index is not None}
+
+
+def _values(column: Column, feature: Feature, schema: Schema, new: Source) -> Array:
+    if feature.kind == "category":
+        return codes_in(column, feature.categories, new.config)
+    column = as_kind(column, feature.kind, new.config)
+    # No check reports on new rows, so only words that the study has shown pass as missing.
+    shown = {"None", *schema.strays.get(feature.name, ())}
+    strays = {word: row for word, row in column.strays.items() if word not in shown}
+    return strictly(replace(column, strays=strays), "Column").values

@@ -1,0 +1,77 @@
+"""Which columns are features, and their values."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from heldout.config.data import DataConfig
+from heldout.data.columns import Column, as_kind
+from heldout.data.identifiers import Profile
+from heldout.data.roles import Roles
+from heldout.errors import HeldoutError, raise_all
+from heldout.stats.arrays import Array
+
+BY_CONFIG = "named in `data.drop`"
+
+
+def choose_features(
+    columns: Sequence[Column],
+    profiles: Sequence[Profile],
+    roles: Roles,
+    config: DataConfig,
+    known: Array,
+) -> tuple[list[Column], dict[str, str]]:
+    """The features with their final types, and the reason for leaving out each other column."""
+    features, dropped = [], {}
+    reserved = {column.name for column in (roles.group, roles.split) if column}
+    if roles.time and roles.time.name not in roles.types:
+        reserved.add(roles.time.name)
+    for column, seen in zip(columns, profiles, strict=True):
+        kind = roles.types.get(column.name)
+        if column.name in reserved:
+            continue
+        if seen.unfit and (seen.constant or kind is None):
+            dropped[column.name] = seen.unfit
+        elif column.name in roles.drop:
+            dropped[column.name] = BY_CONFIG
+        else:
+            typed = as_kind(column, kind or ("category" if column.nominal else column.kind), config)
+            features.append(_known_labels(typed, known) if typed.kind == "category" else typed)
+    raise_all([error for column in features if (error := column.doubt or _unreadable(column))])
+    if not features:
+        reasons = "; ".join(f"{name}: {why}" for name, why in list(dropped.items())[:5])
+        raise HeldoutError(
+            f"No column is left to predict from ({reasons or 'there is no other'}).",
+            "Check `data.drop` and `data.delimiter`, or name a column under `data.types`.",
+        )
+    return features, dropped
+
+
+def matrix(values: Sequence[Array], rows: Array) -> Array:
+    x = np.empty((len(rows), len(values)))
+    step = max(8, 2**20 // len(rows))
+    for start in range(0, len(values), step):
+        x[:, start : start + step] = np.array(values[start : start + step]).T[rows]
+    return x
+
+
+def _known_labels(column: Column, known: Array) -> Column:
+    """A category that only test rows have is unseen, as it would be in new rows."""
+    missing = np.isnan(column.values)
+    used = np.unique(column.values[known & ~missing]).astype(int)
+    if len(used) == len(column.labels):
+        return column
+    codes = np.where(np.isin(column.values, used), np.searchsorted(used, column.values), len(used))
+    labels = tuple(column.labels[code] for code in used)
+    return replace(column, values=np.where(missing, np.nan, codes), labels=labels)
+
+
+def _unreadable(column: Column) -> HeldoutError | None:
+    if not column.strays or np.isfinite(column.values).any():
+        return None
+    word, row = next(iter(column.strays.items()))
+    return HeldoutError(
+        f"Column {column.name!r} holds no {column.kind}s: row {row} has {word!r}.",
+        "Change its entry under `data.types`, or mend the cells.",
+    )

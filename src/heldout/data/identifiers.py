@@ -1,0 +1,140 @@
+"""Columns that say which row, subject or moment it is, and not what it is like."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import log
+
+import numpy as np
+
+from heldout.data.columns import Column
+from heldout.errors import HeldoutError
+from heldout.stats.arrays import Array
+
+_SUFFIX = r" ?(id|identifier|number|num|no|nr|code|name|key|#)"
+_PERSON = r"(subject|subj|patient|participant|respondent|donor|volunteer)"
+_INDIVIDUAL = r"(individual|person|animal|mouse|rat|user|customer|client|student|speaker|child)"
+_RECORD = r"(sample|specimen|record|row|case|serial|instance|observation|obs|accession)"
+_CLUSTER = r"(strain|site|cent(er|re)|hospital|clinic|school|family|household|litter|batch|plate)"
+
+_IS_PERSON = re.compile(rf"(.* )?{_PERSON}{_SUFFIX}|{_PERSON}|mrn|usubjid|pat ?id").fullmatch
+_IS_INDIVIDUAL = re.compile(rf"{_INDIVIDUAL}({_SUFFIX})?|[ps]?id").fullmatch
+_IS_ID = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|{_RECORD}{_SUFFIX}").fullmatch
+_IS_INDEX = re.compile(
+    rf"{_RECORD}|index|idx|no|nr|#|key|row ?names|unnamed \d+|(index )?level \d+"
+).fullmatch
+_IS_CLUSTER = re.compile(rf"{_CLUSTER}({_SUFFIX})?").fullmatch
+_IS_TIME = re.compile(r"time|year|yr|(.* )?(date|datetime|timestamp)").fullmatch
+_WORD_BREAK = re.compile(r"[^\w#]+|_|(?<=[a-z])(?=[A-Z])")
+_COMPARED_COLUMNS, _COMPARED_ROWS = 100, 20_000
+
+
+@dataclass(frozen=True)
+class Profile:
+    """What a column holds in the rows that its meaning is inferred from.
+
+    `distinct` is counted only for what could be codes: text and whole numbers. `names_rows` says
+    that nearly every row has a code of its own. `unfit` is why the column is no feature.
+    """
+
+    words: str
+    present: int
+    distinct: int = 0
+    names_rows: bool = False
+    unfit: str | None = None
+    constant: bool = False
+    dense: bool = False
+
+
+def profile(column: Column, known: Array, width: int) -> Profile:
+    """Nothing here depends on the order of the rows. `width` is the number of columns."""
+    words = " ".join(_WORD_BREAK.sub(" ", column.name).casefold().split())
+    values = column.values[known]
+    rows, values = len(values), values[~np.isnan(values)]
+    present = len(values)
+    if not present:
+        return Profile(words, 0, unfit="empty", constant=True)
+    if (values != np.floor(values)).any():
+        constant = present == rows and values.min() == values.max()
+        return Profile(words, present, unfit="constant" if constant else None, constant=constant)
+    values.sort()
+    distinct = 1 + int(np.count_nonzero(values[1:] != values[:-1]))
+    if distinct == 1 and present == rows:
+        return Profile(words, present, 1, unfit="constant", constant=True)
+    span, own = float(values[-1]) - float(values[0]) + 1, distinct >= max(3, 0.9 * present)
+    named = distinct > 2 and bool(_IS_ID(words) or _IS_PERSON(words) or _IS_INDIVIDUAL(words))
+    unfit = "identifier" if named or (own and _IS_INDEX(words)) else None
+    if column.kind == "category":
+        if own and (present == rows or present >= 20):
+            unfit = "identifier"
+        elif distinct > 20 and distinct >= present / 2:
+            unfit = unfit or "free text or codes, mostly seen once"
+    elif own and _too_distinct(present, distinct, span, width):
+        unfit = "row counter"
+    names_rows = own and unfit is not None and column.kind != "date"
+    return Profile(words, present, distinct, names_rows, unfit, dense=span <= 1.2 * distinct)
+
+
+def _too_distinct(count: int, distinct: int, span: float, width: int) -> bool:
+    """Whether measured whole numbers in this span would have repeated far more often."""
+    if distinct == count == span:
+        return count >= 4
+    expected = count + span * np.expm1(-count / span)
+    repeats = count - distinct
+    return bool(repeats < expected / 4 and expected - 2 * repeats > 6 + log(width))
+
+
+def refuse_undeclared_subjects(column: Column, seen: Profile, key: Array) -> None:
+    """Copies of a row do not count as repeats: they stay together anyway."""
+    least = 1.05 if _IS_PERSON(seen.words) else 2 if _IS_INDIVIDUAL(seen.words) else None
+    if least is None or seen.distinct < 3:
+        return
+    present = ~np.isnan(column.values)
+    subjects = len(np.unique(column.values[present]))
+    if len(np.unique(key[present])) >= least * subjects:
+        raise HeldoutError(
+            f"Column {column.name!r} marks repeated subjects: {present.sum():,} rows come from "
+            f"{subjects:,}. Split by row, a model would be tested on subjects that it has seen.",
+            f"Set `data.group: {column.name!r}` (`--group` in `heldout init`) or, if the rows "
+            "are independent, `data.group: false`.",
+        )
+
+
+def possible_groups(
+    columns: Sequence[Column], profiles: Sequence[Profile], known: Array
+) -> dict[str, str]:
+    found = {}
+    rows = np.flatnonzero(known)[:_COMPARED_ROWS]
+    for column, seen in zip(columns, profiles, strict=True):
+        if column.kind == "date" or seen.distinct < 3 or seen.present < 1.05 * seen.distinct:
+            continue
+        many = seen.distinct > 20 and seen.present >= 0.9 * known.sum()
+        if (
+            seen.unfit == "identifier"
+            or _IS_CLUSTER(seen.words)
+            or (many and column.kind == "category")
+            or (many and seen.dense and _fixes_another(column, columns, rows))
+        ):
+            found[column.name] = f"{seen.distinct:,} values in {seen.present:,} rows"
+    return found
+
+
+def _fixes_another(column: Column, columns: Sequence[Column], rows: Array) -> bool:
+    """Whether another column is constant within its values, as age is within a subject.
+
+    A column that merely follows it, as an age band follows age, does not count.
+    """
+    if len(columns) > _COMPARED_COLUMNS:
+        return False
+    order = rows[np.argsort(column.values[rows])]
+    within = np.diff(column.values[order]) == 0
+    for other in columns:
+        steps = np.nan_to_num(np.diff(other.values[order]))
+        if not steps[within].any() and min((steps > 0).sum(), (steps < 0).sum()) >= 4:
+            return bool(within.mean() >= 0.5)
+    return False
+
+
+def could_be_time(column: Column, seen: Profile) -> bool:
+    named = column.kind == "number" and bool(_IS_TIME(seen.words))
+    return not seen.constant and (column.kind == "date" or named)

@@ -1,0 +1,83 @@
+"""Which rows are one unit: the rows of a group, or copies of a row."""
+
+import numpy as np
+
+from heldout.data.columns import FEW_VALUES
+from heldout.data.hashing import matrix_hashes, mix
+from heldout.errors import HeldoutError
+from heldout.stats.arrays import Array
+from heldout.stats.units import Units
+
+
+def likeness(x: Array, time: Array | None) -> Array:
+    """Equal for copies. The same values at another time are another observation."""
+    hashes = matrix_hashes(x)
+    return hashes if time is None else mix(hashes) + matrix_hashes(time[:, None])
+
+
+def expected_by_chance(x: Array, time: Array | None, alike: Array) -> bool:
+    """Whether independent rows would be alike about as often as these are."""
+    rows, counts = len(alike), _counts(alike)
+    observed = _pairs(counts)
+    if not observed:
+        return False
+    expected, few_valued = rows * (rows - 1) / 2, True
+    # Columns that depend on each other, like the items of a questionnaire, make one pattern
+    # commoner than independent columns would.
+    common_pattern = counts.max() >= max(10, 0.05 * rows)
+    for column in x.T if time is None else (time, *x.T):
+        counts = _counts(column)
+        expected *= _pairs(counts) / (rows * (rows - 1) / 2)
+        few_valued &= len(counts) <= FEW_VALUES + 1
+        if expected < observed / 2 and not (common_pattern and few_valued):
+            return False
+    return True
+
+
+def find_units(
+    key: Array, alike: Array | None, group: Array | None, time: Array | None, known: Array
+) -> Units:
+    """`key` is sorted. `alike` is None where repeated rows are independent.
+
+    Copies take the id of their first `known` row, so that no such id depends on a test row.
+    """
+    if group is not None:
+        return Units("group", group if alike is None else _linked(group, alike), time)
+    occurrence = np.arange(len(key)) - np.searchsorted(key, key)
+    ids = key + mix(occurrence.astype(np.uint64))
+    if alike is None:
+        return Units("row", ids, time)
+    order = np.argsort(~known, kind="stable")
+    patterns, first = np.unique(alike[order], return_index=True)
+    ids = ids[order[first]][np.searchsorted(patterns, alike)]
+    return Units("repeat" if len(patterns) < len(key) else "row", ids, time)
+
+
+def _linked(group: Array, alike: Array) -> Array:
+    """Groups that hold copies of one row become one unit."""
+    groups, member = np.unique(group, return_inverse=True)
+    _, first, pattern = np.unique(alike, return_index=True, return_inverse=True)
+    partner = member[first[pattern]]
+    if (partner == member).all():
+        return group
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(member)), (member, partner)), shape=(len(groups),) * 2)
+    count, component = connected_components(links, directed=False)
+    if count < len(groups) / 3:
+        raise HeldoutError(
+            f"Rows with the same features occur in different groups, which joins {len(groups):,} "
+            f"groups into {count:,}.",
+            "Remove the copies or, if they are separate cases, set `data.repeats: independent`.",
+        )
+    lowest = np.unique(component, return_index=True)[1]
+    return np.asarray(groups[lowest][component][member])
+
+
+def _counts(values: Array) -> Array:
+    return np.unique(values, return_counts=True)[1]
+
+
+def _pairs(counts: Array) -> float:
+    return float(counts @ (counts - 1)) / 2

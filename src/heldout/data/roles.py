@@ -1,0 +1,136 @@
+"""The columns that the config gives a role, and what they say about each row."""
+
+import re
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+
+import numpy as np
+
+from heldout.config.data import DataConfig, Kind
+from heldout.data.columns import Column, as_kind
+from heldout.data.hashing import cell_hashes
+from heldout.data.names import Lookup, fold, listing
+from heldout.data.sources import Source
+from heldout.data.table import HOLDOUT, TEST, TRAIN
+from heldout.data.target import NO, YES, strictly
+from heldout.errors import HeldoutError, raise_all
+from heldout.stats.arrays import Array
+
+_PARTS = {
+    **dict.fromkeys(("train", "training"), TRAIN),
+    **dict.fromkeys(("holdout", "hold-out", "validation", "valid", "val", "dev"), HOLDOUT),
+    **dict.fromkeys(("test", "testing"), TEST),
+}
+
+
+@dataclass(frozen=True)
+class Roles:
+    """`types` and `drop` go by the table's own names, `extra` by the config's."""
+
+    targets: list[Column]
+    group: Column | None
+    time: Column | None
+    split: Column | None
+    types: dict[str, Kind]
+    drop: set[str]
+    extra: dict[str, Column]
+
+
+@contextmanager
+def noting(errors: list[HeldoutError]) -> Iterator[None]:
+    """Go on after a mistake, so that all of them are shown at once."""
+    try:
+        yield
+    except HeldoutError as error:
+        errors.append(error)
+
+
+def find_roles(source: Source, extra: Sequence[str]) -> Roles:
+    config, lookup = source.config, Lookup(column.name for column in source.columns)
+    errors: list[HeldoutError] = []
+
+    def find(key: str, names: Sequence[str | bool | None]) -> list[Column]:
+        found = []
+        for name in names:
+            with noting(errors):
+                if isinstance(name, str):
+                    found.append(source.columns[lookup.find(name, key)])
+        return found
+
+    targets = find("data.target", config.target)
+    group, time, split = (
+        next(iter(find(f"data.{key}", [getattr(config, key)])), None)
+        for key in ("group", "time", "split")
+    )
+    typed, dropped = find("data.types", list(config.types)), find("data.drop", config.drop)
+    extras = find("a score column or subgroup", extra)
+    raise_all(errors)
+    names = [column.name for column in (*targets, group, time, split, *extras) if column]
+    for target in targets:
+        if names.count(target.name) > 1:
+            raise HeldoutError(
+                f"The target {target.name!r} has a second role in the config.",
+                "Name it only once, under `data.target`.",
+            )
+    return Roles(
+        targets,
+        group,
+        time,
+        split,
+        types={c.name: kind for c, kind in zip(typed, config.types.values(), strict=True)},
+        drop={column.name for column in dropped},
+        extra=dict(zip(extra, extras, strict=True)),
+    )
+
+
+def group_ids(column: Column, config: DataConfig, rows: Array) -> Array:
+    """Spellings that differ in case alone are one group: splitting them could leak."""
+    column = _complete(as_kind(column, "category", config), rows, "group")
+    folded = tuple(map(fold, column.labels))
+    return cell_hashes(Column("", "category", column.values, None, folded))[rows]
+
+
+def times(column: Column, config: DataConfig, rows: Array) -> Array:
+    if column.kind == "category":
+        as_number = as_kind(column, "number", config)
+        numeric = np.isfinite(as_number.values).any()
+        column = as_number if numeric else as_kind(column, "date", config)
+    return _complete(strictly(column, "The time"), rows, "time").values[rows]
+
+
+def parts(column: Column, config: DataConfig) -> Array:
+    """Each row's part, or NaN. A yes or no answers the column's name, as in `is_test`."""
+    column = as_kind(column, "category", config)
+    words, name = dict(_PARTS), fold(column.name)
+    if (train := "train" in name) != bool(re.search("test", name)):
+        yes, no = (TRAIN, TEST) if train else (TEST, TRAIN)
+        words |= dict.fromkeys(YES, yes) | dict.fromkeys(NO, no)
+    labels = [fold(label).removesuffix(".0") for label in column.labels]
+    if unknown := [repr(label) for label in labels if label not in words]:
+        raise HeldoutError(
+            f"The split column {column.name!r} holds {listing(unknown)}.",
+            "Use train, holdout and test; or true and false in a column named train or test.",
+        )
+    codes = np.nan_to_num(column.values, nan=-1).astype(int)
+    return np.array([*(words[label] for label in labels), np.nan])[codes]
+
+
+def require(values: Array, rows: Array, name: str, key: str) -> None:
+    if len(gaps := np.sort(rows[np.isnan(values[rows])]) + 1):
+        raise HeldoutError(
+            f"Column {name!r} (`data.{key}`) has no value in row {listing(gaps.tolist())}.",
+            "Fill it in, or remove these rows.",
+        )
+
+
+def extra_values(column: Column, rows: Array) -> Array:
+    if column.kind != "category":
+        return np.asarray(column.values[rows])
+    codes = np.nan_to_num(column.values[rows], nan=-1).astype(int)
+    return np.asarray(np.array([*column.labels, ""])[codes])
+
+
+def _complete(column: Column, rows: Array, key: str) -> Column:
+    require(column.values, rows, column.name, key)
+    return column

@@ -1,0 +1,73 @@
+"""Put the rows that have a target in an order of their own, and find their units."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from heldout.config.data import DataConfig
+from heldout.data.features import matrix
+from heldout.data.repeats import expected_by_chance, find_units, likeness
+from heldout.data.roles import Roles, extra_values, group_ids, noting, times
+from heldout.data.table import TEST, Schema, Table
+from heldout.errors import HeldoutError, raise_all
+from heldout.stats.arrays import Array
+from heldout.stats.predictions import Target
+
+
+def labelled_rows(y: Array) -> Array:
+    if not len(rows := np.flatnonzero(~np.isnan(y).any(axis=1))):
+        raise HeldoutError("No row has a value for every target.", "Check `data.target`.")
+    return rows
+
+
+def shaped(y: Array, target: Target) -> Array:
+    """From (rows, columns) floats to the shape and type that `Target` describes."""
+    y = y if target.task == "regression" else y.astype(np.int64)
+    return y if len(target.columns) > 1 else y.ravel()
+
+
+def arrange(
+    schema: Schema,
+    features: Sequence[Array],
+    y: Array,
+    key: Array,
+    tie: Array,
+    part: Array | None,
+    roles: Roles,
+    config: DataConfig,
+) -> Table:
+    """The arrays are in the file's order. `tie` orders rows that differ in identifiers alone."""
+    rows = labelled_rows(y)
+    unlabelled = np.flatnonzero(np.isnan(y).any(axis=1)) + 1
+    rows = rows[np.lexsort([by[rows] for by in (tie, part, key) if by is not None])]
+    part = None if part is None else part[rows].astype(np.int64)
+    errors: list[HeldoutError] = []
+    with noting(errors):
+        group = group_ids(roles.group, config, rows) if roles.group else None
+    with noting(errors):
+        time = times(roles.time, config, rows) if roles.time else None
+    raise_all(errors)
+
+    x = matrix(features, rows)
+    known = np.ones(len(rows), dtype=bool) if part is None else part != TEST
+    alike = likeness(x, time)
+    if config.repeats is not None:
+        by_chance = config.repeats == "independent"
+    else:
+        seen = slice(None) if part is None else known
+        by_chance = schema.repeats_by_chance or expected_by_chance(
+            x[seen], None if time is None else time[seen], alike[seen]
+        )
+    return Table(
+        replace(
+            schema, rows_without_target=tuple(unlabelled.tolist()), repeats_by_chance=by_chance
+        ),
+        x,
+        shaped(y[rows], schema.target),
+        rows + 1,
+        key[rows],
+        find_units(key[rows], None if by_chance else alike, group, time, known),
+        part,
+        {name: extra_values(column, rows) for name, column in roles.extra.items()},
+    )
