@@ -49,3 +49,10 @@ def test_a_failed_refit_says_why(make_table, study):
     run = study(make_table(), {"logistic": {}})
     with pytest.raises(HeldoutError, match="cannot be fitted on 72 rows"):
         refit(run.algorithms["logistic"], {"l1_ratio": 1, "solver": "lbfgs"}, run.development)
+
+
+def test_rows_that_a_model_cannot_take_are_refused(make_table, study):
+    run = study(make_table(), {"svm": {"preprocess": "none"}})
+    run.test.x[0, 0] = np.nan
+    with pytest.raises(HeldoutError, match="contains NaN"):
+        refit(run.algorithms["svm"], {}, run.development).predict(run.test)

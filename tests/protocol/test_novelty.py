@@ -17,6 +17,11 @@ def test_rows_like_the_known_are_rarely_marked_and_far_ones_always(make_table):
     assert not unfamiliar(known, known).any()
 
 
+def test_very_many_columns_raise_no_more_alarms(make_table):
+    table = make_table(rows=300, columns=10_000)
+    assert unfamiliar(table.take(np.arange(100)), table.take(np.arange(100, 300))).mean() < 0.15
+
+
 def test_new_subjects_are_judged_by_the_distance_between_subjects(make_table):
     rng = np.random.default_rng(0)
     x = np.tile(rng.normal(size=(400, 5)), (3, 1)) + rng.normal(size=(1200, 5)) / 100

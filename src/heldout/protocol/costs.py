@@ -69,8 +69,8 @@ def _logistic(params: Setting, s: Shape) -> float:
 
 
 def _kernel_machine(params: Setting, s: Shape) -> float:
-    if s.rows <= 10_000:
-        return s.rows**2 * (2e-8 + s.columns * 1e-11)
+    if s.rows <= 14_000:
+        return s.rows**2 * (2e-8 / sqrt(s.outputs) + s.columns * 1e-11)
     return s.rows**2 * (20 + s.columns) * 1e-9 / sqrt(s.outputs)
 
 
@@ -90,7 +90,7 @@ def _trees(params: Setting, s: Shape) -> float:
 
 def _histogram_boosting(params: Setting, s: Shape) -> float:
     leaves = min(params["max_leaf_nodes"] or s.rows, s.rows / params["min_samples_leaf"])
-    tree = leaves * (3e-5 + s.columns * 2e-6) + s.cells * 2e-9 + s.rows * 5e-8
+    tree = leaves * (3e-5 + s.columns * 2e-6) + s.cells * 4e-9 + s.rows * 5e-8
     return float(params["max_iter"] * s.outputs * tree + s.columns * 5e-4)
 
 
@@ -158,7 +158,7 @@ def megabytes(algorithm: Algorithm, shape: Shape) -> int:
     cells = 6.0 * (shape.rows + shape.new) * shape.columns
     match stem(algorithm.estimator):
         case "SVC" | "SVR":
-            cells += 2 * min(shape.rows, 10_000) ** 2 + 3e7
+            cells += min(2 * shape.rows**2, 2e8)
         case "RandomForest" | "ExtraTrees":
             trees = max(algorithm.parts(s)[1].get("n_estimators", 100) for s in algorithm.settings)
             cells += trees * shape.rows * (8 + shape.outputs)

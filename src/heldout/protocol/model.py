@@ -25,7 +25,13 @@ class Model:
     decider: Decider
 
     def predict(self, table: Table) -> Predictions:
-        return self.decider.apply(self.scorer.predict(table))
+        try:
+            return self.decider.apply(self.scorer.predict(table))
+        except ValueError as error:
+            raise HeldoutError(
+                f"A fitted model cannot predict these rows. {describe(error)}",
+                "Look for extreme values, or for missing ones under `preprocess: none`.",
+            ) from error
 
     def plain(self) -> dict[str, Any]:
         """No class of ours, so that a pickle outlives our upgrades."""

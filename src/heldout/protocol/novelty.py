@@ -28,43 +28,50 @@ def unfamiliar(known: Table, new: Table) -> Array:
     # Keys are hashes, so the lowest are a random sample that row order does not change.
     known = known.take(np.argsort(known.key, kind="stable")[:MAX_KNOWN])
     x, other = encoder.transform(known.x), encoder.transform(new.x)
-    low, span = x.min(axis=0), np.ptp(x, axis=0)
+    units, numbers = known.units.ids, x[:, : len(encoder.numbers)]
+    sparse = numbers.size and np.mean(numbers == numbers.min(axis=0)) >= SPARSE
+    probes, ruler = np.arange(len(x)), x
+    if x.shape[1] > len(x) and not sparse:
+        # Over very many columns, the rows that set the ranges are measurably closer than new
+        # ones. So half of the units set them, and the other half say what is usual.
+        half = np.unique(units, return_inverse=True)[1] % 2 == 0
+        probes, ruler = np.flatnonzero(~half), x[half]
+    low, span = ruler.min(axis=0), np.ptp(ruler, axis=0)
     # Every new row is later than the known ones, which is no news.
     dates = [i for i, c in enumerate(encoder.numbers) if known.schema.features[c].kind == "date"]
     span[dates] = 0
     span[span == 0] = np.inf
-    x, other = (x - low) / span, (other - low) / span
-    numbers = x[:, : len(encoder.numbers)]
-    if not numbers.size or np.mean(numbers == 0) < SPARSE:
-        return marked | _far(x, other, known.units.ids, 1 - FALSE_ALARMS)
-    # Which peaks are present tells more than their height, so directions are compared.
+    x, other, probes = (x - low) / span, (other - low) / span, probes[:MAX_PROBES]
+
+    def far(x: Array, rows: Array, quantile: float = 1 - FALSE_ALARMS, margin: int = 1) -> Array:
+        usual = _nearest(x, x[probes], units[probes, None] == units)
+        limit = margin * np.quantile(usual, quantile, method="higher") if len(usual) else np.inf
+        # Distances formed from inner products are not exactly zero for copies.
+        return np.asarray(_nearest(x, rows) > limit + 1e-5)
+
+    if not sparse:
+        return marked | far(x, other)
+    # Which peaks are present tells more than their height, so directions are compared; of the
+    # heights, only the grossly strange ones count.
     x, other = np.sqrt(x), np.sqrt(np.abs(other))
-    marked |= _far(x, other, known.units.ids, 1, margin=2)
+    marked |= far(x, other, quantile=1, margin=2)
     centre = x.mean(axis=0)
-    x, other = _directions(x - centre), _directions(np.minimum(other, 1) - centre)
-    return marked | _far(x, other, known.units.ids, 1 - FALSE_ALARMS)
+    return marked | far(_directions(x - centre), _directions(np.minimum(other, 1) - centre))
 
 
 def _directions(x: Array) -> Array:
     return np.asarray(x / np.maximum(np.linalg.norm(x, axis=1, keepdims=True), 1e-12))
 
 
-def _far(x: Array, new: Array, units: Array, quantile: float, margin: float = 1) -> Array:
-    usual = _nearest(x, x[:MAX_PROBES], units)
-    limit = margin * np.quantile(usual, quantile, method="higher")
-    # Distances formed from inner products are not exactly zero for copies.
-    return np.asarray(_nearest(x, new) > limit + 1e-5)
-
-
-def _nearest(x: Array, rows: Array, units: Array | None = None) -> Array:
-    """Distances to the nearest of `x`; with `units`, the rows are its first, and skip their own."""
+def _nearest(x: Array, rows: Array, excluded: Array | None = None) -> Array:
+    """Each row's distance to the nearest of `x`, but for the pairs that are `excluded`."""
     lengths, step = np.einsum("ij,ij->i", x, x), max(1, BLOCK_CELLS // len(x))
     nearest = np.einsum("ij,ij->i", rows, rows)
     for start in range(0, len(rows), step):
-        block = slice(start, min(start + step, len(rows)))
+        block = slice(start, start + step)
         partial = (-2 * rows[block]) @ x.T
         partial += lengths
-        if units is not None:
-            partial[units[block, None] == units] = np.inf
+        if excluded is not None:
+            partial[excluded[block]] = np.inf
         nearest[block] += partial.min(axis=1)
     return np.asarray(np.sqrt(np.maximum(nearest, 0)))

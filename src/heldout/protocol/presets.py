@@ -77,7 +77,8 @@ def _boosting(shape: Shape, _: float) -> list[Grid]:
     leaf = {"min_samples_leaf": [max(2, min(20, shape.rows // 15))]}
     usual = {"max_iter": [10, 25, 50, 100, 200, 400], "max_leaf_nodes": [4, 31]} | leaf
     shorter = usual | {"max_iter": [10, 25, 50, 100, 200]}
-    return [usual, shorter, shorter | {"max_leaf_nodes": [31]}, {"max_iter": [25, 50, 100]} | leaf]
+    shortest = {"learning_rate": [0.2], "max_iter": [10, 25, 50, 100]} | leaf
+    return [usual, shorter, shorter | {"max_leaf_nodes": [31]}, shortest]
 
 
 def _sgd(shape: Shape, _: float) -> list[Grid]:

@@ -109,12 +109,13 @@ def test_answers_of_plain_fitting(make_table, name, tasks, fixed, grid, toleranc
         assert_plain_answers(name, family_of(name, fixed, grid, seed), problem, new, tolerance)
 
 
-def test_the_branches_for_large_tables_agree_too(make_table, monkeypatch):
-    monkeypatch.setattr(kernels, "MAX_CELLS", 0)
+@pytest.mark.parametrize("matrices", [0, 1])
+def test_the_branches_for_large_tables_agree_too(make_table, monkeypatch, matrices):
     monkeypatch.setattr(kernels, "BLOCK_CELLS", 500)
     monkeypatch.setattr(neighbours, "SMALL_SEARCH", 0)
     monkeypatch.setattr(logistic, "WARM_CELLS", 0)
     problem, new = split_problem(make_table, "multiclass", 2)
+    monkeypatch.setattr(kernels, "MAX_CELLS", matrices * len(problem.x) ** 2)
     for fixed in (TIGHT, {"max_iter": 3}):
         family = family_of("LogisticRegression", fixed, PENALTIES)
         assert_plain_answers("LogisticRegression", family, problem, new, 1e-4)

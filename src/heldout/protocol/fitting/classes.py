@@ -94,7 +94,8 @@ class Abilities:
 def abilities(cls: Any) -> Abilities:
     try:
         tags = cls().__sklearn_tags__()
-    except (AttributeError, TypeError):
+    except Exception:
+        # It has no tags, or cannot be built without its parameters.
         return Abilities()
     several = tags.target_tags.multi_output
     if tags.estimator_type == "classifier":

@@ -12,6 +12,8 @@ from heldout.stats.predictions import Predictions, Target
 
 # These predict their most probable class, so one call gives both answers.
 MOST_PROBABLE = ("KNeighbors", "RandomForest", "ExtraTrees", "HistGradient", "Logistic", "Dummy")
+# The decision score of a class that a fit never saw; finite, so that it can be calibrated.
+UNSEEN = -100.0
 
 
 @dataclass(frozen=True)
@@ -85,8 +87,7 @@ def classified(scores: Any, classes: Any, target: Target, probabilistic: bool) -
         )
     predicted = classes[scores.argmax(axis=1)]
     if len(classes) < len(target.classes):
-        # A class that the fit never saw has no probability, and ranks below all the others.
-        complete = np.full((len(scores), len(target.classes)), 0.0 if probabilistic else -1e9)
+        complete = np.full((len(scores), len(target.classes)), 0.0 if probabilistic else UNSEEN)
         complete[:, classes] = scores
         scores = complete
     return Predictions(

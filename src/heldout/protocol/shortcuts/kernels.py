@@ -1,5 +1,6 @@
 """Support vector machines from one matrix of distances, for every `gamma`, `C` and `epsilon`."""
 
+from collections.abc import Iterator
 from itertools import pairwise
 from typing import Any
 
@@ -11,9 +12,9 @@ from heldout.protocol.fitting.problem import Problem, classified
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
 
-# A matrix of kernel values may have this many cells (800 MB); there are two at a time.
-MAX_CELLS = 100_000_000
-BLOCK_CELLS = 2_000_000
+# The matrices of distances and kernel values may have this many cells together (1.6 GB).
+MAX_CELLS = 200_000_000
+BLOCK_CELLS = 1_000_000
 
 
 def machines(
@@ -24,18 +25,18 @@ def machines(
     unusual = params.get("probability") is True or params.get("break_ties")
     if params["kernel"] != "rbf" or unusual or params.get("decision_function_shape") == "ovo":
         return []
+    y, gammas = problem.y, [_gamma(setting["gamma"], x) for setting in family]
+    if problem.target.task != "regression":
+        # libsvm takes the rows in this order anyway; so sorted, it reads the matrix in runs.
+        order = np.argsort(y, kind="stable")
+        x, y = x[order], y[order]
     # Centring keeps the distances exact when they are formed from inner products.
     centre = x.mean(axis=0)
     known, new = x - centre, new - centre
-    distances = _squared_distances(known, known) if len(x) ** 2 <= MAX_CELLS else None
-    kernel = None if distances is None else np.empty_like(distances)
-    gammas = [_gamma(setting["gamma"], x) for setting in family]
     fitted: dict[float, dict[int, Any]] = {}
-    for gamma in sorted(set(gammas)):
-        if distances is not None:
-            np.exp(np.multiply(distances, -gamma, out=kernel), out=kernel)
+    for gamma, kernel in _kernels(known, sorted(set(gammas))):
         chosen = {i: s | {"gamma": gamma} for i, s in enumerate(family) if gammas[i] == gamma}
-        fitted[gamma] = _fit_all(cls, chosen, x if kernel is None else kernel, problem.y, kernel)
+        fitted[gamma] = _fit_all(cls, chosen, x, y, kernel)
     blocks: list[list[Array]] = [[] for _ in family]
     for rows in np.array_split(new, -(-len(new) * len(x) // BLOCK_CELLS)):
         to_known = _squared_distances(known, rows)
@@ -44,6 +45,21 @@ def machines(
             for position, model in models.items():
                 blocks[position].append(_decision_values(model, similarity))
     return [_predictions(np.hstack(values), problem, needs) for values in blocks]
+
+
+def _kernels(x: Array, gammas: list[float]) -> Iterator[tuple[float, Array | None]]:
+    """One matrix, overwritten for each gamma; None if it would be too large."""
+    count, step = len(x), max(1, BLOCK_CELLS // len(x))
+    if count**2 > MAX_CELLS:
+        yield from ((gamma, None) for gamma in gammas)
+        return
+    distances = _squared_distances(x, x) if 2 * count**2 <= MAX_CELLS else None
+    kernel = np.empty((count, count))
+    for gamma in gammas:
+        for rows in (slice(start, start + step) for start in range(0, count, step)):
+            block = _squared_distances(x[rows], x) if distances is None else distances[rows]
+            np.exp(-gamma * block, out=kernel[rows])
+        yield gamma, kernel
 
 
 def _gamma(gamma: str | float, x: Array) -> float:
@@ -70,7 +86,7 @@ def _fit_all(
         if model is None:
             with config_context(assume_finite=True):
                 model = cls(**params | {"kernel": "rbf" if kernel is None else "precomputed"})
-                model.fit(x, y)
+                model.fit(x if kernel is None else kernel, y)
             bound = params["C"] * np.min(getattr(model, "class_weight_", 1))
             if params["max_iter"] < 0 and np.abs(model.dual_coef_).max(initial=0) < bound:
                 unbounded[params.get("epsilon")] = model
