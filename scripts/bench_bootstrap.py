@@ -11,9 +11,12 @@ from scipy import stats
 from sklearn import metrics as sk
 from threadpoolctl import threadpool_limits
 
+from heldout.config.inference import InferenceConfig
 from heldout.stats.bootstrap import percentile, resample
 from heldout.stats.metrics import primary_metric
-from heldout.stats.predictions import Predictions, Target
+from heldout.stats.predictions import Evaluation, Predictions, Target
+from heldout.stats.scoring import Scorer
+from heldout.stats.units import Units
 
 BINARY, NUMERIC = Target("binary", ("y",), ("0", "1")), Target("regression", ("y",))
 SCIKIT_LEARN = {
@@ -73,6 +76,12 @@ def race(names, target, truth, model, vectorised, resamples):
         (draws,) = resample(metrics, truth, [model], np.arange(len(truth)), resamples, 0)
         return [percentile(parts[0]).bounds(0.95) for parts in draws]
 
+    def default():
+        units = Units("row", np.arange(len(truth)))
+        evaluation = Evaluation(truth, units, units.ids, {}, "", 0)
+        scorer = Scorer([evaluation], target, InferenceConfig(), 0)
+        return [scorer.score(metric, [model]).spread.offsets(0.95) for metric in metrics]
+
     def scikit_learn(y, output):
         return [SCIKIT_LEARN[name](y, output) for name in names]
 
@@ -89,12 +98,13 @@ def race(names, target, truth, model, vectorised, resamples):
         theirs, peer = timed(scipy, statistic)
         assert (np.abs(theirs - bounds) < 0.2 * np.diff(bounds)).all(), "the intervals differ"
         cells.append(f"{peer / seconds:,.1f}×")
-    return f"| {' | '.join(cells)} |"
+    return f"| {' | '.join(cells)} | {1000 * timed(default)[1]:.1f} ms |"
 
 
 def main(resamples=2000):
-    print("| Metrics | Test rows | heldout | Against scikit-learn's metrics | Against vectorised |")
-    print("| --- | --- | --- | --- | --- |")
+    peers = "Against scikit-learn's metrics | Against a vectorised statistic"
+    print(f"| Metrics | Test rows | Bootstrap | {peers} | Default interval |")
+    print("| --- " * 6 + "|")
     with threadpool_limits(1):
         for rows in (200, 20_000):
             for entry in races(rows):
