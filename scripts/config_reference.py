@@ -54,9 +54,9 @@ def section(model, path, seen):
         return [f"\n## {heading}\n\nThe keys of {seen[model]}."]
     seen[model] = heading
     fields = {field.alias or name: field for name, field in model.model_fields.items()}
-    lines = [f"\n## {heading}\n\n{' '.join(model.__doc__.split())}\n"] if path else [""]
+    lines = [f"\n## {heading}\n\n{' '.join(model.__doc__.split())}"] if path else []
     rows = [row(key, field) for key, field in fields.items() if field.description]
-    lines += ["| Key | Default | Meaning |", "|---|---|---|", *rows] if rows else []
+    lines += ["\n| Key | Default | Meaning |", "|---|---|---|", *rows] if rows else []
     for key, field in fields.items():
         named = ".NAME" if get_origin(field.annotation) is dict else ""
         for kind in filter(is_section, within(field.annotation)):

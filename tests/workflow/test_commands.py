@@ -1,5 +1,4 @@
 import json
-import os
 import re
 import zipfile
 
@@ -138,7 +137,7 @@ def test_verify_passes_whatever_the_cores_and_hash_seed_and_names_what_differs(f
     output = finished.sh("heldout verify -- --cores 1 --quiet all", env={"PYTHONHASHSEED": "7"})
     assert "rounding" not in output
     assert re.search(r"bootstrap +identical", output)
-    assert len(os.listdir(finished / "ledger")) == 1
+    assert len(list((finished / "ledger").iterdir())) == 1
     predictions = finished / "results/tables/predictions.csv"
     predictions.write_text(predictions.read_text().replace("relapse,none", "relapse,relapse"))
     assert "first stage that differs is evaluate" in finished.sh("heldout verify", code=1)

@@ -7,6 +7,7 @@ import time
 import pytest
 
 import heldout
+from heldout.config import read_config
 
 CLOSING = {"conclude", "figures", "report"}
 ESTIMATOR = """\
@@ -31,7 +32,7 @@ def test_a_rerun_does_nothing(finished):
 
 def test_adding_an_algorithm_sweeps_only_that_one(finished):
     before, algorithms = finished.summary, {"tree": {}}
-    algorithms |= heldout.config.read_config(finished / "config/config.yaml")["algorithms"]
+    algorithms |= read_config(finished / "config/config.yaml")["algorithms"]
     finished.configure(algorithms=algorithms)
     ran = finished.run()
     assert {title.split()[1] for title in ran if stages([title]) <= {"sweep", "refit"}} == {"tree"}

@@ -24,8 +24,18 @@ def main(arguments: Namespace) -> None:
         reach("explore", extra)
     elif until not in (None, "report"):
         reach("publish", ["--until", until, *extra])
-    elif jobs := reach("publish", extra):
-        print(f"{study_text(jobs)}\n\nReport: {(RESULTS / 'report.html').absolute()}")
+    else:
+        _run_all(extra)
+
+
+def _run_all(extra: list[str]) -> None:
+    power = RESULTS / "tables" / "power.csv"
+    simulated = power.exists()
+    if jobs := reach("publish", extra):
+        print(study_text(jobs), end="\n\n")
+        if simulated and not power.exists():
+            print("The simulation no longer fits the study. `heldout simulate` renews it.\n")
+        print(f"Report: {(RESULTS / 'report.html').absolute()}")
 
 
 def reach(goal: str, extra: list[str]) -> list[Job]:

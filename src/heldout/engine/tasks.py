@@ -15,7 +15,8 @@ from heldout.study.store import producing
 __all__ = ["make_plan", "preload_late", "run_job"]
 
 code_fingerprint()  # of the code as it was loaded
-import_module("sklearn.ensemble")  # which brings most of scikit-learn with it
+for library in ("chardet", "clevercsv", "pandas", "sklearn.ensemble"):
+    import_module(library)
 
 
 def run_job(key: str) -> None:

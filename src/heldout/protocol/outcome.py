@@ -44,7 +44,7 @@ def check_parts(
     development: Development, assignment: Assignment, config: Config
 ) -> tuple[Check, ...]:
     """The checks of the data. Of the test rows they learn only how many units there are."""
-    tested = assignment.part == (TRAIN if config.selection.method == "nested" else TEST)
+    tested = assignment.part == TEST
     time = None if assignment.time is None else assignment.time[tested]
     units = Units(development.table.units.kind, assignment.unit[tested], time)
     return run_checks(development.table, units, config)

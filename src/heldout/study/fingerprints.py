@@ -12,7 +12,7 @@ from heldout.study.layout import PACKAGE
 # The libraries whose version can change a number, a table or a figure.
 LIBRARIES = (
     "heldout",
-    "charset-normalizer",
+    "chardet",
     "clevercsv",
     "jinja2",
     "liac-arff",
