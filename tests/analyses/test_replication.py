@@ -3,6 +3,7 @@ import json
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import heldout
@@ -132,5 +133,8 @@ def test_the_liver_cancer_patients(shared):
     chances = result.predict(rows).iloc[:, 3]
     assert facts["new"]["value"] == pytest.approx(roc_auc_score(rows.Class, chances))
     assert (facts["rows"], facts["rerun"]) == (33, None)
+    rank_sum = stats.mannwhitneyu(chances[rows.Class == 1], chances[rows.Class == 0])
+    assert facts["new"]["p"] == pytest.approx(rank_sum.pvalue, abs=0.01)
+    assert facts["new"]["beats_baseline"] == (rank_sum.pvalue < 0.05)
     with pytest.raises(HeldoutError, match="132 repeat its rows"):
         facts_on(result, shared / "hcc_survival.csv")

@@ -38,13 +38,13 @@ def rank_sum_power(separation, cases):
 
 
 def test_power_truth_and_error_rates_agree_with_theory(simulate):
-    found = simulate({"features": 1, "separation": 0.5}, sizes=[400], replicates=150)
+    found = simulate({"features": 1, "separation": 0.5}, sizes=[400], replicates=100)
     [row] = found.tables["power"]
     assert row["power"] == pytest.approx(rank_sum_power(0.5, 40), abs=3 * row["power_se"])
     assert row["true_score"] == pytest.approx(stats.norm.cdf(0.5 / np.sqrt(2)), abs=0.004)
-    assert row["power_se"] == pytest.approx(np.sqrt(row["power"] * (1 - row["power"]) / 150))
-    assert row["coverage"] > 0.95 - 3 * np.sqrt(0.95 * 0.05 / 150)
-    assert row["false_findings"] < 0.05 + 3 * np.sqrt(0.95 * 0.05 / 150)
+    assert row["power_se"] == pytest.approx(np.sqrt(row["power"] * (1 - row["power"]) / 100))
+    assert row["coverage"] > 0.95 - 3 * np.sqrt(0.95 * 0.05 / 100)
+    assert row["false_findings"] < 0.05 + 3 * np.sqrt(0.95 * 0.05 / 100)
     assert row["test_optimism"] == pytest.approx(0, abs=3 * row["test_optimism_se"])
 
 

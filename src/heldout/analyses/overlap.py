@@ -35,9 +35,7 @@ def check_independent(new: Table, assignment: Assignment, known: Table | None = 
 
     Given the non-test rows `known`, this also sees copies that were rounded or relabelled.
     """
-    grouped, own_units = new.units.kind == "group", len(np.unique(assignment.unit))
-    # If the study itself kept copies of a row together, it did not put them down to chance.
-    by_chance = grouped or own_units > len(np.unique(assignment.key))
+    grouped, by_chance = new.units.kind == "group", new.schema.repeats_by_chance
     rows = _copies(new.key, assignment.key) if by_chance else np.isin(new.key, assignment.key)
     if known is not None:
         rows |= _copies(likeness(new.x, new.units.time), likeness(known.x, known.units.time))

@@ -6,6 +6,7 @@ import numpy as np
 
 from heldout.analyses.association import associate, target_columns
 from heldout.analyses.findings import Context, Findings, Record
+from heldout.analyses.words import figure
 from heldout.config import Config
 from heldout.data.generators.populations import Images
 from heldout.stats.corrections import adjust
@@ -31,7 +32,7 @@ def combine(context: Context, records: list[Record]) -> Findings:
     sentences = (
         f"Of {len(p):,} features tested one at a time on {len(table):,} non-test rows, {plain:,} "
         f"pass p ≤ {alpha:g} uncorrected, where chance alone would give up to about "
-        f"{alpha * len(p):,.0f}.",
+        f"{figure(alpha * len(p), 2)}.",
         f"After correction, {bonferroni:,} pass Bonferroni's test and {bh:,} pass "
         "Benjamini and Hochberg's. No model was given this list.",
     )
