@@ -11,6 +11,7 @@ from heldout.analyses.findings import Findings
 from heldout.data.checks import Check
 from heldout.report import page
 from heldout.report.dossier import Dossier
+from heldout.report.sections.opening import opening
 from heldout.report.wording import verdict
 
 
@@ -117,3 +118,9 @@ def test_findings_without_a_view_or_an_outcome(render):
     report = render(Dossier(None, (findings,)))
     assert list(report.files) == ["report.html"]
     assert re.search(r"Own idea\s*A <b>\..*0\.123yes", section(report, "analyses"), re.S)
+
+
+def test_a_replications_verdict_stands_at_the_top(reports):
+    other = Findings("site_b", facts={"verdict": "disagrees"})
+    top = opening(replace(reports("binary").dossier, replications=(other,)))
+    assert top.sentences[-1].endswith("site_b: disagrees.")

@@ -50,8 +50,8 @@ def test_latex_escapes_its_signs():
 
 
 def test_latex_compiles_and_fits_the_page(reports, tmp_path):
-    if not shutil.which("pdflatex"):
-        pytest.skip("pdflatex is not on the PATH")
+    if not shutil.which("pdflatex") or subprocess.call(["kpsewhich", "booktabs.sty"]):
+        pytest.skip("pdflatex with booktabs is not installed")
     tables = [reports(name).files["tables/main.tex"] for name in ("binary", "awkward", "series")]
     tables.append(to_latex(Listing(SIGNS, ["Name"], [["[first]"], ["*second"], [SIGNS]])))
     start = rb"\documentclass{article}\usepackage{booktabs,tabularx}\textwidth=16cm\begin{document}"

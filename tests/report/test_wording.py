@@ -53,7 +53,7 @@ def test_rivals_by_the_metrics_direction(reports, metric, gap, significant, expe
         verdicts=replace(outcome.verdicts, comparisons=(Claim(0.5, significant),)),
     )
     assert f"It {expected} {pair.b}." in text
-    assert ("of about 0.12 (with 80% power)" in text) != significant
+    assert ("of about 0.12 (80% power" in text) != significant
 
 
 @pytest.mark.parametrize(
@@ -76,3 +76,21 @@ def test_an_undefined_score_gives_its_reason(reports):
     headline = Interval(None, None, None, reason="the test rows lack a class")
     text = said(outcome, estimates=replace(outcome.estimates, headline=headline))
     assert "AUROC is undefined (the test rows lack a class)" in text
+
+
+def test_no_impossible_difference_is_called_detectable(reports):
+    outcome = reports("binary").outcome
+    pairs = tuple(replace(pair, detectable=2.1) for pair in outcome.estimates.comparisons)
+    text = said(
+        outcome,
+        estimates=replace(outcome.estimates, comparisons=pairs),
+        verdicts=replace(outcome.verdicts, comparisons=(Claim(1, False),) * len(pairs)),
+    )
+    assert "too small to have detected" in text and "80% power" not in text
+
+
+@pytest.mark.parametrize("low", [0.49, 0.51])
+def test_says_when_the_interval_reaches_the_baseline(reports, low):
+    outcome = reports("binary").outcome
+    text = said(outcome, estimates=replace(outcome.estimates, headline=Interval(0.7, low, 0.9)))
+    assert ("interval reaches that score" in text) == (low < 0.5)

@@ -71,7 +71,7 @@ def _compose(plot: Plot) -> Figure:
     frame = Frame(Bbox.from_bounds(left, bottom, frame_width, frame_height), across, up)
 
     legend = _legend_rows(plot, total)
-    height = frame.box.y1 + 6 + LINE * len(legend) + bool(plot.title) * (LINE + 2)
+    height = frame.box.y1 + 8 + LINE * len(legend) + bool(plot.title) * (LINE + 2)
     drawn = [*_axes(plot, frame, matrix), *_ticks(frame, x_ticks, y_ticks, upright)]
     for mark in plot.marks:
         for artist in artists(mark, frame):
@@ -156,7 +156,7 @@ def _legend(rows: list[_Row], frame: Frame, total: float) -> Iterator[Artist]:
     """Above the frame, where it can hide no data."""
     start = min([frame.box.x0, *(total - EDGE - _row_width(row) for row in rows)])
     for index, row in enumerate(reversed(rows)):
-        x, y = start, frame.box.y1 + 6 + index * LINE
+        x, y = start, frame.box.y1 + 8 + index * LINE
         for mark, text in row:
             yield key(mark, x, y + 0.35 * SIZE)
             yield label(x + 15, y, text, ha="left")

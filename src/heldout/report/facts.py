@@ -136,6 +136,12 @@ class Facts:
             return None
         return comparison.a if (difference > 0) == self.metric.higher_is_better else comparison.b
 
+    def detectable(self, comparison: Comparison) -> float | None:
+        """None where it would exceed the metric's whole range."""
+        low, high = self.metric.bounds
+        gap = comparison.detectable
+        return gap if gap and gap < high - low else None
+
     def tag(self, algorithm: str) -> Tag:
         remark = "chosen" if algorithm == self.chosen else ""
         return Tag(algorithm, self.colours[algorithm], remark)

@@ -55,9 +55,9 @@ def template() -> Template:
 
 
 def _prose(text: str) -> Markup:
-    """Messages put our config keys in backticks; these alone become code."""
-    keys = "data|partition|selection|decision|inference|simulation|grid|heldout"
-    return Markup(re.sub(rf"`((?:{keys})\b[\w.: ]*)`", r"<code>\1</code>", str(escape(text))))
+    """Messages put config keys in backticks. A label that is only a word in them stays as it is."""
+    key = r"(?:(?<=[ (])|^(?=`\w+\.))`([a-z][\w.: ]*)`"
+    return Markup(re.sub(key, r"<code>\1</code>", str(escape(text))))
 
 
 def _runs(blocks: Sequence[Block]) -> list[tuple[bool, list[Block]]]:

@@ -63,7 +63,7 @@ def to_latex(listing: Listing) -> bytes:
         r"% Needs \usepackage{booktabs,tabularx}.",
         r"\begin{table}",
         r"\footnotesize\setlength{\tabcolsep}{4pt}",
-        rf"\caption{{{_latex(f'{listing.title}. {listing.note}')}}}",
+        rf"\caption{{{_latex(f'{listing.title}. {listing.note}')}}}\smallskip",
         rf"\begin{{tabularx}}{{\linewidth}}{{@{{}}{kinds}@{{}}}}",
         *(r"\toprule", line(listing.header), r"\midrule", *map(line, listing.rows), r"\bottomrule"),
         r"\end{tabularx}",

@@ -16,7 +16,7 @@ UNDECIDED = {
 
 def verdict(outcome: Outcome) -> list[str]:
     facts = Facts(outcome)
-    parts = (_score, _baseline, _rivals, _best_on_test, _scope, _looks)
+    parts = (_score, _baseline, _rivals, _scope, _best_on_test, _looks)
     return [sentence for part in parts if (sentence := part(facts))]
 
 
@@ -60,15 +60,19 @@ def _baseline(facts: Facts) -> str:
     p = numbers.p_clause(claim.p_adjusted)
     if outcome.verdicts.looks > 1 and outcome.config.inference.correct_for_looks:
         p += f" after correcting for {outcome.verdicts.looks} looks"
-    if claim.significant:
-        return f"It beats {baseline} ({p})."
-    return f"It has not been shown to beat {baseline} ({p})."
+    if not claim.significant:
+        return f"It has not been shown to beat {baseline} ({p})."
+    low, high = outcome.estimates.headline.low, outcome.estimates.headline.high
+    chance = score.value if score else None
+    if low is not None and high is not None and chance is not None and low <= chance <= high:
+        return f"It beats {baseline} ({p}), though the more cautious interval reaches that score."
+    return f"It beats {baseline} ({p})."
 
 
 def _rivals(facts: Facts) -> str:
     worse: list[str] = []
     better: list[str] = []
-    tied, gaps = [], []
+    tied, gaps, hopeless = [], [], False
     for comparison, claim in facts.pairs:
         if comparison.a != facts.chosen:
             continue
@@ -77,7 +81,8 @@ def _rivals(facts: Facts) -> str:
             (better if winner == rival else worse).append(rival)
         else:
             tied.append(rival)
-            gaps += [comparison.detectable] if comparison.detectable else []
+            gaps += [gap] if (gap := facts.detectable(comparison)) else []
+            hopeless |= bool(comparison.detectable and not gap)
     # When nested, "it" has so far meant the choosing, but the pairs are of single algorithms.
     it = f"The algorithm {facts.chosen}" if facts.nested else "It"
     sentences = [f"{it} does worse than {listed(better)}."] * bool(better)
@@ -89,8 +94,11 @@ def _rivals(facts: Facts) -> str:
         ends = (numbers.rough(min(gaps)), numbers.rough(max(gaps)))
         sentences.append(
             "That does not make them equal: this study could have detected a difference in "
-            f"{facts.label} of about {' to '.join(dict.fromkeys(ends))} (with 80% power)."
+            f"{facts.label} of about {' to '.join(dict.fromkeys(ends))} "
+            "(80% power, before correction)."
         )
+    elif hopeless:
+        sentences.append("This study is too small to have detected any difference.")
     return " ".join(sentences)
 
 

@@ -6,7 +6,7 @@ from heldout.protocol.selection import TIES
 from heldout.report import numbers
 from heldout.report.blocks import Block, Items, Text
 from heldout.report.dossier import Dossier
-from heldout.report.facts import Facts, capital, kind_of
+from heldout.report.facts import Facts, kind_of
 from heldout.report.numbers import count, listed
 from heldout.report.sections.data import flow
 from heldout.report.sections.opening import TASKS, source
@@ -121,12 +121,12 @@ def _fitting(facts: Facts) -> list[str]:
     if kinds - {"category"} and len(raw) < len(names):
         but = f" (except for {listed(raw)})" if raw else ""
         done.append(f"numbers were imputed by their median where missing and standardised{but}")
-    if "category" in kinds:
+    if "category" in kinds and any(name not in own or not own[name].column for name in names):
         done.append("categories were one-hot encoded")
     for name, entry in own.items():
         if entry.steps:
             done.append(f"{name} was preceded by {listed(STEPS.get(s, s) for s in entry.steps)}")
-    sentences = [f"{capital(listed(done))}, using only the rows being fitted."] if done else []
+    sentences = [f"Using only the rows being fitted, {'; '.join(done)}."] if done else []
     decision, inner = config.decision, f"in {config.decision.folds} inner folds"
     if decision.calibration != "none":
         sentences.append(f"Probabilities were calibrated ({decision.calibration}) {inner}.")

@@ -44,11 +44,15 @@ def opening(dossier: Dossier) -> Opening:
     title = f"Predicting {numbers.listed(facts.target.columns, limit=3)}"
     if facts.target.task == "binary" and not facts.target.classes[1].isdigit():
         title += f": {facts.target.classes[1]} or {facts.target.classes[0]}"
+    replicated = [
+        f"The verdict of the replication on {each.name}: {each.facts['verdict']}."
+        for each in dossier.replications
+    ]
     return Opening(
         title,
         f"{source(outcome.config)} · {TASKS[facts.target.task]} · {size}",
         _highlights(facts),
-        tuple(verdict(outcome)),
+        (*verdict(outcome), *replicated),
         failed if statuses["failed"] else f"All {ran} checks that apply passed",
         tuple(check for check in facts.checks if check.status == "failed"),
     )

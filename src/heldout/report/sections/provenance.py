@@ -21,7 +21,7 @@ def blocks(dossier: Dossier) -> list[Block]:
         shown.append(_looks(dossier))
     if dossier.provenance:
         rows = [[name, without_folders(value)] for name, value in dossier.provenance.items()]
-        shown.append(Listing("Data, code and platform", ["What", "Version"], rows))
+        shown.append(Listing("Data, code and platform", ["What", "Value"], rows))
     commands = COMMANDS if dossier.outcome else "heldout simulate"
     shown += [Heading("To reproduce"), Text("In a clone of the study:"), Code(commands)]
     if dossier.outcome:

@@ -127,7 +127,7 @@ def _differences(
                 numbers.interval(comparison.difference),
                 numbers.p_value(claim.p_adjusted),
                 f"{winner} is better" if winner else undecided,
-                MISSING if winner else numbers.rough(comparison.detectable or None),
+                MISSING if winner else numbers.rough(facts.detectable(comparison)),
             ]
         )
     header = ["Pair", f"Difference ({facts.level} interval)", _p_heading(facts), "Verdict"]
