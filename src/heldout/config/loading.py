@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from heldout.config.study import Config
 from heldout.errors import HeldoutError, SeveralErrors
+
+Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_config(path: Path) -> dict[str, Any]:
@@ -20,17 +22,24 @@ def read_config(path: Path) -> dict[str, Any]:
             f"There is no {path}.", "Go to a study's folder, or make one with `heldout init`."
         ) from None
     except YAMLError as error:
-        raise HeldoutError(f"{path} is not valid YAML: {error}", "Mend that line.") from None
+        remedy = "Mend that line. Indent with plain spaces, and put a space after each colon."
+        raise HeldoutError(f"{path} is not valid YAML: {error}", remedy) from None
     if not isinstance(content, dict):
         raise HeldoutError(f"{path} holds no settings.", "It needs at least a `data:` section.")
     return content
 
 
 def parse_config(settings: Mapping[str, Any]) -> Config:
+    return parse_section(Config, settings)
+
+
+def parse_section(kind: type[Model], settings: Mapping[str, Any], *where: str) -> Model:
+    """`where` is the section's place in the config, with which each mistake is named."""
     try:
-        return Config.model_validate(dict(settings))
+        return kind.model_validate(dict(settings))
     except ValidationError as failure:
-        raise SeveralErrors([_explain(error) for error in failure.errors()]) from None
+        errors = [{**error, "loc": (*where, *error["loc"])} for error in failure.errors()]
+        raise SeveralErrors([_explain(error) for error in errors]) from None
 
 
 def _explain(error: Mapping[str, Any]) -> HeldoutError:

@@ -32,6 +32,9 @@ class Check:
 
 def run_checks(known: Table, test_units: Units, config: Config) -> tuple[Check, ...]:
     """`known` holds the rows that are not test rows."""
+    if config.selection.method == "nested":
+        # Every row is tested in turn, and none is set apart.
+        test_units = known.units.take(np.arange(0))
     return tuple(Check(code, *check(known, test_units, config)) for code, check in CHECKS.items())
 
 
@@ -180,7 +183,7 @@ def _imbalance(known: Table, test: Units, config: Config) -> Finding:
 def _few_test_cases(known: Table, test: Units, config: Config) -> Finding:
     """Widths are normal approximations: binomial for a rate, chi-squared for an RMSE."""
     nested = config.selection.method == "nested"
-    ids = np.concatenate([known.units.ids, test.ids]) if nested else test.ids
+    ids = known.units.ids if nested else test.ids
     count, noun = len(np.unique(ids)), "groups" if test.kind == "group" else "rows"
     z = NormalDist().inv_cdf((1 + config.inference.level) / 2)
     if known.schema.target.task == "regression":

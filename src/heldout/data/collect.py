@@ -47,7 +47,12 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
     columns = [column for column in source.columns if column.name not in set_apart]
     profiles = [profile(column, known, len(columns)) for column in columns]
     described = list(zip(columns, profiles, strict=True))
-    keyed = [*roles.targets, *(column for column, seen in described if not seen.names_rows)]
+    # A remark that every row shares says nothing; a column of zeros may vary once rows are added.
+    keyed = roles.targets + [
+        column
+        for column, seen in described
+        if not (seen.names_rows or (seen.constant and column.kind == "category"))
+    ]
     key = row_hashes(keyed, len(source))
 
     errors: list[HeldoutError] = []

@@ -91,6 +91,12 @@ def as_kind(column: Column, kind: Kind, config: DataConfig) -> Column:
     return (_numbers if kind == "number" else _dates)(name, cells, texts, config)
 
 
+def by_label(column: Column, values: Sequence[object], missing: object = np.nan) -> Array:
+    """For each row, the entry of `values` that goes with its category."""
+    codes = np.nan_to_num(column.values, nan=-1).astype(int)
+    return np.asarray(np.array([*values, missing])[codes])
+
+
 def as_text(column: Column, missing: Collection[str]) -> Column:
     """Categories with exactly these markers of a missing value."""
     return _categories(column.name, column.cells, _Texts.of(column.cells), missing)
@@ -101,7 +107,7 @@ def _loses_digits(cells: Cells, values: Array) -> bool:
     if not np.fmax.reduce(values) >= _EXACT_INTEGERS:
         return False
     if isinstance(cells, np.ndarray):
-        return cells.dtype.kind != "f"
+        return bool(cells.dtype.kind != "f")
     return bool(pc.all(pc.match_substring_regex(cells, r"^\s*(\d{12,})?\s*$")).as_py())
 
 

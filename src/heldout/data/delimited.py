@@ -24,6 +24,7 @@ from heldout.errors import HeldoutError
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 _ENCODING_BYTES = 2**25
+_HEAD_CHARACTERS = 50_000
 _SNIFF_LINES, _SNIFF_CHARACTERS = 20, 300
 
 
@@ -44,7 +45,7 @@ def open_text(path: Path, config: DataConfig) -> TextIO:
 
 def read_delimited(path: Path, config: DataConfig, expected: Collection[str]) -> Raw:
     with open_text(path, config) as text:
-        lines = list(islice(text, (config.skip or 0) + HEAD_ROWS))
+        lines = list(islice(text, config.skip or 0)) + _head(text)
         delimiter = config.delimiter or _delimiter(lines[config.skip :])
         head, ends = [], [0]
         for end, row in _rows(iter(lines), delimiter):
@@ -63,11 +64,21 @@ def read_delimited(path: Path, config: DataConfig, expected: Collection[str]) ->
     return finish(layout, columns)
 
 
+def _head(text: TextIO) -> list[str]:
+    """The first lines; fewer of a very wide table."""
+    lines, size = [], 0
+    for line in islice(text, HEAD_ROWS):
+        lines.append(line)
+        if (size := size + len(line)) > _HEAD_CHARACTERS:
+            break
+    return lines + list(islice(text, 3))
+
+
 def _delimiter(lines: list[str]) -> str:
     from clevercsv import Detector
 
     filled = [line.strip(" \n")[:_SNIFF_CHARACTERS] for line in lines if line.strip()]
-    sample = "\n".join(filled[:_SNIFF_LINES])
+    sample = "\n".join(filled[:_SNIFF_LINES]).replace("\0", "")
     dialect = Detector().detect(sample, delimiters=list(",;\t| ")) if sample else None
     return dialect.delimiter if dialect and dialect.delimiter else ","
 

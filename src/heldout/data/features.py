@@ -52,7 +52,7 @@ def matrix(values: Sequence[Array], rows: Array) -> Array:
     x = np.empty((len(rows), len(values)))
     step = max(8, 2**20 // len(rows))
     for start in range(0, len(values), step):
-        x[:, start : start + step] = np.array(values[start : start + step]).T[rows]
+        x[:, start : start + step] = np.array(values[start : start + step]).take(rows, axis=1).T
     return x
 
 

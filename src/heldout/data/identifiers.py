@@ -70,7 +70,7 @@ def profile(column: Column, known: Array, width: int) -> Profile:
         elif distinct > 20 and distinct >= present / 2:
             unfit = unfit or "free text or codes, mostly seen once"
     elif own and _too_distinct(present, distinct, span, width):
-        unfit = "row counter"
+        unfit = "row counter" if present == rows else "identifier"
     names_rows = own and unfit is not None and column.kind != "date"
     return Profile(words, present, distinct, names_rows, unfit, dense=span <= 1.2 * distinct)
 

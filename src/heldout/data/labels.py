@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from heldout.config.data import DataConfig
-from heldout.data.columns import Column, as_kind, as_text
+from heldout.data.columns import Column, as_kind, as_text, by_label
 from heldout.data.names import Lookup
 from heldout.data.numbers import MISSING, number
 from heldout.stats.arrays import Array
@@ -31,4 +29,4 @@ def codes_in(column: Column, labels: Sequence[str], config: DataConfig) -> Array
     else:
         column = as_text(column, markers.difference(labels))
     codes = [len(labels) if i is None else i for i in find_label(labels, column.labels)]
-    return np.array([*codes, np.nan])[np.nan_to_num(column.values, nan=-1).astype(int)]
+    return by_label(column, codes)

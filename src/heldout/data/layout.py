@@ -140,6 +140,8 @@ def _is_header(rows: Rows) -> bool:
 
 
 def _is_units(rows: Rows) -> bool:
+    if rows and set(rows[0]) - {""} == {"-"}:
+        return True
     cells = _above_numbers(rows)
     words = [cell for cell in cells if _is_word(cell)]
     if not words or any(map(is_number, cells)):

@@ -11,6 +11,8 @@ _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff"))
 
 def tidy(text: str) -> str:
     """Without the differences that nobody can see."""
+    if text.isascii():
+        return text.replace("\0", "").strip()
     return unicodedata.normalize("NFC", text.translate(_INVISIBLE)).strip()
 
 

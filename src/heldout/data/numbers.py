@@ -71,7 +71,7 @@ def plain_numbers(columns: Sequence[Cells], decimal: str | None) -> Iterator[Arr
         batch = columns[start : start + step]
         cells = pa.chunked_array([c for column in batch for c in _chunks(column)]).combine_chunks()
         values, understood = _parse(cells, decimal)
-        complete = understood.reshape(len(batch), -1).all(axis=1)
+        complete = map(np.all, understood.reshape(len(batch), -1))
         for column, plain in zip(values.reshape(len(batch), -1), complete, strict=True):
             yield column if plain else None
 

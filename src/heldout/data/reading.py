@@ -43,7 +43,7 @@ def _read_workbook(path: Path, config: DataConfig, expected: Collection[str]) ->
     try:
         with CalamineWorkbook.from_path(path) as book:
             for name in _named_sheets(book.sheet_names, config.sheet):
-                sheet = book.get_sheet_by_name(name)
+                sheet = book.get_sheet_by_name(name, load_merged_cells=False)
                 refuse_oversize(sheet.height, sheet.width)
                 cells = sheet.to_python(skip_empty_area=config.skip is None)
                 if sheet.height:

@@ -1,6 +1,5 @@
 """The columns that the config gives a role, and what they say about each row."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,7 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.config.data import DataConfig, Kind
-from heldout.data.columns import Column, as_kind
+from heldout.data.columns import Column, as_kind, by_label
 from heldout.data.hashing import cell_hashes
 from heldout.data.names import Lookup, fold, listing
 from heldout.data.sources import Source
@@ -103,7 +102,7 @@ def parts(column: Column, config: DataConfig) -> Array:
     """Each row's part, or NaN. A yes or no answers the column's name, as in `is_test`."""
     column = as_kind(column, "category", config)
     words, name = dict(_PARTS), fold(column.name)
-    if (train := "train" in name) != bool(re.search("test", name)):
+    if (train := "train" in name) != ("test" in name):
         yes, no = (TRAIN, TEST) if train else (TEST, TRAIN)
         words |= dict.fromkeys(YES, yes) | dict.fromkeys(NO, no)
     labels = [fold(label).removesuffix(".0") for label in column.labels]
@@ -112,8 +111,7 @@ def parts(column: Column, config: DataConfig) -> Array:
             f"The split column {column.name!r} holds {listing(unknown)}.",
             "Use train, holdout and test; or true and false in a column named train or test.",
         )
-    codes = np.nan_to_num(column.values, nan=-1).astype(int)
-    return np.array([*(words[label] for label in labels), np.nan])[codes]
+    return by_label(column, [words[label] for label in labels])
 
 
 def require(values: Array, rows: Array, name: str, key: str) -> None:
@@ -125,10 +123,8 @@ def require(values: Array, rows: Array, name: str, key: str) -> None:
 
 
 def extra_values(column: Column, rows: Array) -> Array:
-    if column.kind != "category":
-        return np.asarray(column.values[rows])
-    codes = np.nan_to_num(column.values[rows], nan=-1).astype(int)
-    return np.asarray(np.array([*column.labels, ""])[codes])
+    values = by_label(column, column.labels, "") if column.kind == "category" else column.values
+    return np.asarray(values[rows])
 
 
 def _complete(column: Column, rows: Array, key: str) -> Column:

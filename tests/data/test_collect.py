@@ -1,0 +1,156 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from heldout.config import parse_config
+from heldout.data.checks import run_checks
+from heldout.data.collect import collect, conform, inferred_settings
+from heldout.data.table import TEST
+from heldout.errors import HeldoutError
+
+CONFIG = parse_config({"data": {"target": "outcome"}})
+
+
+def failed(table, config=CONFIG):
+    checks = run_checks(table, table.units.take(np.arange(0)), config)
+    return {check.code: check.message for check in checks if check.status == "failed"}
+
+
+def test_order_counters_and_drop_change_no_key(patients, read):
+    frame = patients()
+    other = frame.sample(frac=1, random_state=0).iloc[:, ::-1].assign(n=range(60))
+    a, b = read(frame), read(other, drop="DOSE ")
+    assert b.schema.dropped == {
+        "id": "identifier",
+        "n": "row counter",
+        "dose": "named in `data.drop`",
+    }
+    assert a.schema.target == b.schema.target
+    np.testing.assert_array_equal(a.key, b.key)
+
+
+def test_the_users_test_rows_change_nothing_else(patients, read):
+    frame = patients().assign(is_test=np.arange(60) >= 40)
+    spoiled = frame.copy()
+    spoiled.loc[40:, ["age", "town", "outcome", "id"]] = [1, "Aalst", "relapse", "P0"]
+    a, b = (read(f, split="is_test") for f in (frame, spoiled))
+    a, b = (t.take(np.flatnonzero(t.part != TEST)) for t in (a, b))
+    assert (a.schema.features, a.schema.target) == (b.schema.features, b.schema.target)
+    np.testing.assert_array_equal(a.x, b.x)
+    np.testing.assert_array_equal(a.units.ids, b.units.ids)
+
+
+def test_stray_words_gaps_and_infinities(patients, read):
+    frame = patients().astype({"dose": object})
+    frame.loc[:3, "dose"] = ["?", "NA", "inf", "about 5"]
+    frame.loc[9, "outcome"] = "NA"
+    table = read(frame)
+    assert sorted(table.row[np.isnan(table.x[:, 2])]) == [1, 2, 3, 4]
+    assert "'about 5' in row 4" in failed(table)["stray_text"]
+    assert table.schema.rows_without_target == (10,)
+    with pytest.raises(HeldoutError, match="'about 5' in row 4"):
+        read(frame, target="dose")
+
+
+@pytest.mark.parametrize(
+    ("labels", "task", "classes"),
+    [
+        (["None", "relapse"], "binary", ("None", "relapse")),
+        (["control", "case", "case"], "binary", ("control", "case")),
+        (["a", "b", "b"], "binary", ("b", "a")),
+        (["10", "02", "1"], "multiclass", ("1", "02", "10")),
+        (["EU", "NA", "AS"], "multiclass", ("AS", "EU", "NA")),
+        (range(30, 50), "regression", ()),
+    ],
+)
+def test_task_and_classes(labels, task, classes, patients, read):
+    target = read(patients().assign(outcome=np.resize(list(labels), 60))).schema.target
+    assert (target.task, target.classes) == (task, classes)
+
+
+def test_copies_are_one_unit_unless_expected_by_chance(patients, read):
+    frame = patients().drop(columns="id")
+    twice = pd.concat([frame, frame])
+    assert len(set(read(twice).units.ids)) == 60
+    assert len(set(read(twice[["town", "outcome"]]).units.ids)) == 120
+    assert len(set(read(twice.assign(g=np.arange(120) // 2), group="g").units.ids)) == 30
+
+
+def test_repeated_subjects_stop_the_run(patients, read):
+    frame = patients().assign(PatientID=np.arange(60) // 3)
+    with pytest.raises(HeldoutError, match="60 rows come from 20"):
+        read(frame)
+    assert len(set(read(frame, group="patientid").units.ids)) == 20
+    assert "PatientID" in read(frame, group=False).schema.dropped
+
+
+def test_marks_survive_edits_and_tell_samples_apart(patients, read):
+    frame = patients(200)
+    marks = set(read(frame).schema.marks)
+    for edited in (frame[20:], frame.drop(columns="age"), frame.assign(new=frame.dose / 3)):
+        assert marks & set(read(edited).schema.marks)
+    for seed in range(1, 20):
+        assert not marks & set(read(patients(200, seed)).schema.marks)
+
+
+def test_new_rows_are_read_into_the_schema(patients, read):
+    frame = patients()
+    table = read(frame)
+    again = conform(frame.iloc[::-1, ::-1], table.schema, CONFIG, labelled=True)
+    np.testing.assert_array_equal(again.x, table.x)
+    np.testing.assert_array_equal(again.key, table.key)
+    new = frame[:2].drop(columns="outcome").assign(town=["Bern", "None"])
+    assert conform(new, table.schema, CONFIG, labelled=False).x[:, 3].tolist() == [3, 1]
+    with pytest.raises(HeldoutError, match=r"lack the column.*'age'"):
+        conform(new.drop(columns="age"), table.schema, CONFIG, labelled=False)
+
+
+def test_leaks_are_found_and_noise_is_not(patients, read):
+    frame = patients(200)
+    assert "target_leak" not in failed(read(frame))
+    by_gap = frame.assign(dose=frame.dose.where(frame.outcome == "relapse"))
+    assert "'dose'" in failed(read(by_gap))["target_leak"]
+    by_sum = frame.assign(outcome=frame.dose - 50 * frame.age)
+    assert "sum of 'age', 'dose'" in failed(read(by_sum))["target_leak"]
+
+
+MOODS = "amazed-suprised happy-pleased relaxing-calm quiet-still sad-lonely angry-aggresive"
+BACTERIA = {"labels": "micromass/pure_spectra_metadata.csv", "group": "Strain"}
+
+
+@pytest.mark.parametrize(
+    ("file", "target", "more", "task", "shape", "check"),
+    [
+        ("penguins_raw.csv", "Sex", {}, "binary", (333, 12), "undeclared_group"),
+        ("titanic3.csv", "survived", {}, "binary", (1309, 9), "target_leak"),
+        ("german.data", 21, {}, "binary", (1000, 20), None),
+        ("winequality-red.csv", "quality", {}, "multiclass", (1599, 11), "imbalance"),
+        (
+            "parkinsons_updrs.data",
+            "total_UPDRS",
+            {"group": "subject#"},
+            "regression",
+            (5875, 20),
+            None,
+        ),
+        ("bike_day.csv", "cnt", {"time": "dteday"}, "regression", (731, 13), "target_leak"),
+        ("micromass/pure_spectra_matrix.csv", "Species", BACTERIA, "multiclass", (571, 1082), None),
+        ("otu_medium.csv", "dx", {}, "binary", (60, 2530), "imbalance"),
+        ("hcc_survival.csv", "Class", {}, "binary", (132, 49), None),
+        ("emotions.arff", MOODS.split(), {}, "multilabel", (593, 72), None),
+        ("ENB2012_data.xlsx", ["Y1", "Y2"], {}, "regression", (768, 8), None),
+        ("letterdata.csv", "letter", {}, "multiclass", (20000, 16), None),
+        ("prostate.data", "lpsa", {"split": "train"}, "regression", (97, 8), None),
+        ("aSAH.csv", "outcome", {}, "binary", (113, 6), "target_leak"),
+        ("DatasaurusDozen-Long.tsv", "y", {}, "regression", (1846, 2), None),
+    ],
+)
+def test_public_tables(file, target, more, task, shape, check, shared, monkeypatch):
+    monkeypatch.chdir(shared)
+    data = {"path": file, "target": target, **more}
+    table = collect(config := parse_config({"data": data}))
+    assert (table.schema.target.task, table.x.shape) == (task, shape)
+    assert check is None or check in failed(table, config)
+    written = collect(parse_config({"data": data | inferred_settings(config, table)}))
+    assert written.schema == table.schema
+    np.testing.assert_array_equal(written.x, table.x)
