@@ -3,6 +3,7 @@ import pandas as pd
 import pytest
 
 from heldout.config import parse_config
+from heldout.data.characteristics import describe
 from heldout.data.checks import run_checks
 from heldout.data.collect import collect, conform, inferred_settings
 from heldout.data.table import TEST
@@ -154,3 +155,34 @@ def test_public_tables(file, target, more, task, shape, check, shared, monkeypat
     written = collect(parse_config({"data": data | inferred_settings(config, table)}))
     assert written.schema == table.schema
     np.testing.assert_array_equal(written.x, table.x)
+
+
+def test_keys_never_change_between_versions(read):
+    """Were they to, every existing study would get new test rows."""
+    table = read(pd.DataFrame({"a": [0.5, 1.5], "outcome": ["p", "q"]}))
+    assert table.key.tolist() == [6855391040686268561, 14873305523490728339]
+
+
+def test_too_many_classes_are_refused(patients, read):
+    with pytest.raises(HeldoutError, match="1,001 classes"):
+        read(patients(1001), target="id")
+
+
+@pytest.mark.parametrize("header", [True, False])
+def test_a_file_of_one_new_row(header, patients, tmp_path):
+    patients().to_csv(old := tmp_path / "old.csv", index=False, header=header)
+    patients().iloc[:1, :-1].to_csv(new := tmp_path / "new.csv", index=False, header=header)
+    config = parse_config({"data": {"path": str(old), "target": "outcome" if header else 6}})
+    table = collect(config)
+    row = conform(new, table.schema, config, labelled=False).x
+    np.testing.assert_array_equal(row, table.x[table.row == 1])
+
+
+def test_characteristics_agree_with_pandas(patients, read):
+    table = read(frame := patients())
+    found = describe(table)
+    age = found.features[1]
+    expected = frame.age.describe()[["mean", "std", "25%", "50%", "75%"]].tolist()
+    assert [age.mean, age.sd, age.q1, age.median, age.q3] == pytest.approx(expected)
+    assert found.targets[0].counts == frame.outcome.value_counts().to_dict()
+    assert describe(table.take(np.arange(0))).features[1].mean is None
