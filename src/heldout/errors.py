@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
+from errno import EDQUOT, ENOSPC
 
 
 class HeldoutError(Exception):
@@ -34,6 +35,13 @@ class SeveralErrors(HeldoutError):
 def raise_all(errors: Sequence[HeldoutError]) -> None:
     if errors:
         raise SeveralErrors(errors)
+
+
+def explain_os_error(error: OSError) -> HeldoutError:
+    remedy = (
+        "Free some space" if error.errno in (ENOSPC, EDQUOT) else "Check the path and its rights"
+    )
+    return HeldoutError(str(error), f"{remedy}, then try again. Finished work is kept.")
 
 
 def suggest(word: str, choices: Iterable[str]) -> str:

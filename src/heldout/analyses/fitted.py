@@ -17,7 +17,7 @@ from sklearn.linear_model import RidgeCV
 
 from heldout.analyses.association import feature_columns, target_columns
 from heldout.analyses.rows import share_of
-from heldout.data.generators import read_params
+from heldout.config.loading import parse_section
 from heldout.data.generators.sample import Dial, Sample, drifting, simulated_table
 from heldout.data.table import Table
 from heldout.protocol.splits import folds
@@ -76,7 +76,7 @@ class Population:
 
 
 def fit_population(known: Table, params: Mapping[str, Any], seed: int) -> Population:
-    dial = read_params(Dial, params, "simulation")
+    dial = parse_section(Dial, params, "simulation", "params")
     pilot = _pilot(known, derive_seed(seed, "pilot"))
     targets = _normal_scores(target_columns(pilot))
     targets -= targets.mean(axis=0)

@@ -1,17 +1,20 @@
 """The `heldout` command. Each subcommand is the module of its name, loaded only when called."""
 
 import argparse
+import io
 import os
 import sys
 from importlib import import_module
 from pathlib import Path
 
-from heldout.errors import HeldoutError
+from heldout.errors import HeldoutError, explain_os_error
 
 STAGES = ("collect", "partition", "sweep", "select", "refit", "evaluate", "bootstrap", "report")
 
 
 def main() -> int:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # A locale may lack a label's letters.
     words = sys.argv[1:]
     split = words.index("--") if "--" in words else len(words)
     arguments = _parser().parse_args(words[:split])
@@ -23,9 +26,7 @@ def main() -> int:
     except HeldoutError as error:
         print(f"Error: {error}", file=sys.stderr)
     except OSError as error:
-        print(
-            f"Error: {error}\n  Mend the path or free some space, and try again.", file=sys.stderr
-        )
+        print(f"Error: {explain_os_error(error)}", file=sys.stderr)
     except KeyboardInterrupt:
         print("Stopped. The same command goes on from here.", file=sys.stderr)
         return 130
@@ -79,6 +80,8 @@ def _parser() -> argparse.ArgumentParser:
         metavar="COL",
         help="what to predict; repeatable",
     )
+    init.add_argument("--labels", type=_path, metavar="FILE", help="a second file with the target")
+    init.add_argument("--join", metavar="COL", help="pairs the two files' rows; else position does")
     init.add_argument("--group", metavar="COL", help="the subject that a row belongs to")
     init.add_argument("--time", metavar="COL", help="when a row was recorded")
     init.add_argument("--drop", action="append", metavar="COL", help="not a feature; repeatable")

@@ -22,7 +22,7 @@ MOST_NAMES = 12
 
 def main(arguments: Namespace) -> int:
     found = examine()
-    print(json.dumps(found, indent=2, ensure_ascii=False) if arguments.json else as_text(found))
+    print(json.dumps(found, indent=2) if arguments.json else as_text(found))
     return int(not found["ok"])
 
 

@@ -15,15 +15,21 @@ from heldout.study.versioning import start_versioning
 
 
 def main(arguments: Namespace) -> int:
-    scaffold.refuse_to_overwrite(arguments.study, arguments.data)
+    files = {
+        k: file for k, file in (("path", arguments.data), ("labels", arguments.labels)) if file
+    }
+    copies = {DATA / file.name: file for file in files.values()}
+    if len(copies) < len(files):
+        raise HeldoutError("--data and --labels have the same file name.", "Rename one of them.")
+    scaffold.refuse_to_overwrite(arguments.study, copies)
     arguments.study.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.study)
-    scaffold.lay_out(arguments.data)
+    scaffold.lay_out(copies)
 
-    copy = DATA / arguments.data.name
     target = arguments.target[0] if len(arguments.target) == 1 else arguments.target
-    given = {key: getattr(arguments, key) for key in ("group", "time", "drop")}
-    data = {"path": copy.as_posix(), "target": target} | {k: v for k, v in given.items() if v}
+    given = {key: getattr(arguments, key) for key in ("join", "group", "time", "drop")}
+    data = {key: (DATA / file.name).as_posix() for key, file in files.items()}
+    data |= {"target": target} | {key: value for key, value in given.items() if value}
     table = None
     with suppress(HeldoutError):  # `examine` lists it, once there is a config to mend.
         config = parse_config({"data": data})
@@ -32,7 +38,7 @@ def main(arguments: Namespace) -> int:
     write_config(data, provisional=True)
     found = check.examine(table)
     write_config(data, provisional=not found["ok"])
-    notes = start_versioning(copy, commit=found["ok"])
+    notes = start_versioning(list(copies), commit=found["ok"])
 
     print(check.as_text(found), "", *notes, sep="\n")
     if not found["ok"]:

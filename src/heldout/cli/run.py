@@ -4,7 +4,6 @@ import gc
 import signal
 import sys
 from argparse import Namespace
-from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from typing import Any
 
@@ -41,9 +40,9 @@ def _run_all(extra: list[str]) -> None:
 def reach(goal: str, extra: list[str]) -> list[Job]:
     """Run a goal, and give its jobs; none if it was not reached, as after a dry run."""
     session = current_session()
-    # Snakemake alone reads `--config` and its kin, so with arguments for it, it opens the session.
-    if not extra:
-        _open(session)
+    # Planning overlaps Snakemake's start, unless there are arguments that may amend the config.
+    if not extra and session.begin(settings := read_config(CONFIG)).done():
+        session.open(settings)
         if _is_reached(session, goal):
             if goal == "explore":
                 print(selection_text(session.goal(goal)))
@@ -55,22 +54,13 @@ def reach(goal: str, extra: list[str]) -> list[Job]:
     return session.goal(goal) if session.goals and _is_reached(session, goal) else []
 
 
-def _open(session: Session) -> None:
-    """A new plan takes as long as importing Snakemake, so the two overlap."""
-    gc.disable()
-    with ThreadPoolExecutor(1) as pool:
-        session.open(read_config(CONFIG), lambda: pool.submit(import_module, "snakemake.cli"))
-
-
 def _is_reached(session: Session, goal: str) -> bool:
     jobs = session.goal(goal)
     return all(job.folder.is_dir() for job in jobs) and (goal == "explore" or is_current(jobs))
 
 
 def _snakemake(session: Session, words: list[str]) -> bool:
-    snakemake = import_module("snakemake.cli")
-    gc.freeze()
-    gc.enable()
+    gc.set_threshold(100_000)  # Collecting during Snakemake's many imports finds nothing.
     interrupted = False
 
     def interrupt(*_: Any) -> None:
@@ -82,7 +72,7 @@ def _snakemake(session: Session, words: list[str]) -> bool:
     signal.signal(signal.SIGINT, interrupt)
     sys.argv = ["snakemake", *words]
     try:
-        snakemake.main(words)
+        import_module("snakemake.cli").main(words)
     except SystemExit as end:
         if interrupted:
             raise KeyboardInterrupt from None

@@ -8,6 +8,8 @@ from heldout.study.fingerprints import file_hash
 from heldout.study.jobs import Job
 from heldout.study.layout import REPLICATIONS
 
+JOB_LISTS = ("study", "simulation")
+
 
 @dataclass(frozen=True)
 class Plan:
@@ -28,8 +30,11 @@ class Plan:
 
     @classmethod
     def from_plain(cls, plain: dict[str, Any]) -> Self:
-        jobs = {name: [Job(**job) for job in plain[name]] for name in ("study", "simulation")}
+        jobs = {name: [Job(**job) for job in plain[name]] for name in JOB_LISTS}
         return cls(**dict(plain, **jobs))
+
+    def plain(self) -> dict[str, Any]:
+        return vars(self) | {name: list(map(vars, getattr(self, name))) for name in JOB_LISTS}
 
     def holds(self) -> bool:
         return all(file_hash(Path(name)) == digest for name, digest in self.sources.items())

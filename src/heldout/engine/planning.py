@@ -25,7 +25,7 @@ COPIES_OF_THE_TABLE = 8  # Reading text holds the file, its cells and the number
 
 
 def make_plan(settings: dict[str, Any], replications: list[str]) -> dict[str, Any]:
-    return asdict(_Planner(settings).plan(replications))
+    return _Planner(settings).plan(replications).plain()
 
 
 class _Planner:

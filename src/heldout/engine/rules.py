@@ -1,7 +1,8 @@
 """What the Snakefile's rules call. Each job is known by the wildcard `key`."""
 
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,10 +13,21 @@ from snakemake_interface_common.exceptions import WorkflowError
 from heldout.config import read_config
 from heldout.engine.glance import selection_text
 from heldout.engine.session import current_session
-from heldout.errors import HeldoutError
+from heldout.errors import HeldoutError, explain_os_error
 from heldout.study import publish as results
 from heldout.study.layout import CONFIG
 from heldout.study.store import MANIFEST
+
+
+@contextmanager
+def _plainly() -> Iterator[None]:
+    """Snakemake would wrap a user's mistake in a traceback."""
+    try:
+        yield
+    except HeldoutError as error:
+        raise SystemExit(f"Error: {error}") from None
+    except OSError as error:
+        raise SystemExit(f"Error: {explain_os_error(error)}") from None
 
 
 def open_study(workflow: Any) -> None:
@@ -23,16 +35,12 @@ def open_study(workflow: Any) -> None:
     session, given = current_session(), workflow.config_settings
     if not workflow.is_main_process:
         return
-    try:
-        if not session.goals:
-            settings: dict[str, Any] = {}
-            for file in given.configfiles or [CONFIG]:
-                update_config(settings, read_config(Path(file)))
-            update_config(settings, dict(given.config))
-            session.open(settings)
-        session.freeze()
-    except (HeldoutError, OSError) as error:
-        raise SystemExit(f"Error: {error}") from None
+    with _plainly():
+        settings: dict[str, Any] = {}
+        for file in given.configfiles or [CONFIG]:
+            update_config(settings, read_config(Path(file)))
+        update_config(settings, dict(given.config))
+        session.open(settings)
 
 
 def inputs(wildcards: Any) -> dict[str, list[str]]:
@@ -53,7 +61,12 @@ def memory(wildcards: Any, attempt: int) -> int:
 
 
 def everything_for(goal: str) -> Callable[[Any], list[str]]:
-    return lambda _: [str(job.folder / MANIFEST) for job in current_session().goal(goal)]
+    def manifests(_: Any) -> list[str]:
+        session = current_session()
+        with _plainly():
+            return [str(session.job(job.key).folder / MANIFEST) for job in session.goal(goal)]
+
+    return manifests
 
 
 def execute(wildcards: Any, threads: int) -> None:
@@ -68,9 +81,7 @@ def publish(goal: str) -> None:
     try:
         results.publish(session.goals[goal])
     except OSError as error:
-        session.failures["publish"] = HeldoutError(
-            str(error), "Free some space, then run again. Finished work is kept."
-        )
+        session.failures["publish"] = explain_os_error(error)
         raise WorkflowError(str(error)) from None
 
 

@@ -1,8 +1,9 @@
 """One run of a study, as the Snakefile and the commands see it."""
 
+import json
 import shutil
 import threading
-from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -12,7 +13,7 @@ from heldout.engine.closing import closing_jobs
 from heldout.engine.plan import Plan, replication_files
 from heldout.engine.worker import Worker
 from heldout.errors import HeldoutError
-from heldout.study.files import json_bytes, read_json, write_whole
+from heldout.study.files import read_json, write_whole
 from heldout.study.fingerprints import code_fingerprint, fingerprint
 from heldout.study.jobs import Job, frozen_job
 from heldout.study.layout import LOGS, SPECS, UNFINISHED
@@ -32,18 +33,29 @@ class Session:
         self.finished: set[str] = set()
         self.failures: dict[str, HeldoutError] = {}
         self._jobs: dict[str, Job] = {}
+        self._frozen: set[str] = set()
+        self._planning: Future[Plan] | None = None
         self._worker: Worker | None = None
         self._starting = threading.Lock()
 
-    def open(self, settings: dict[str, Any], meanwhile: Callable[[], Any] = lambda: None) -> None:
-        """Plan each goal's jobs and find the finished ones; start `meanwhile` if that is slow."""
-        lock_study()
-        mend_results()
-        shutil.rmtree(UNFINISHED, ignore_errors=True)
-        if (plan := self._cached_plan(settings)) is None:
-            self.worker()
-            meanwhile()
-            plan = self._new_plan(settings)
+    def begin(self, settings: dict[str, Any]) -> Future[Plan]:
+        """Take the study's lock, and start planning unless an earlier plan still holds."""
+        if self._planning is None:
+            lock_study()
+            mend_results()
+            shutil.rmtree(UNFINISHED, ignore_errors=True)
+            if plan := _cached_plan(settings):
+                self._planning = Future()
+                self._planning.set_result(plan)
+            else:
+                self._planning = ThreadPoolExecutor(1).submit(_new_plan, settings, self.worker())
+        return self._planning
+
+    def open(self, settings: dict[str, Any]) -> None:
+        """List each goal's jobs, and find the finished ones."""
+        if self.goals:
+            return
+        plan = self.begin(settings).result()
         folders = ledger_folders()
         looks = read_looks(folders)
         record(looks, folders)
@@ -74,12 +86,14 @@ class Session:
             )
         return self.goals[name]
 
-    def freeze(self) -> None:
-        for job in self._jobs.values():
-            job.freeze()
-
     def job(self, key: str) -> Job:
-        return self._jobs.get(key) or frozen_job(key)
+        """A planned job is frozen when Snakemake first asks about it."""
+        if key not in self._jobs:
+            return frozen_job(key)
+        if key not in self._frozen:
+            self._jobs[key].freeze()
+            self._frozen.add(key)
+        return self._jobs[key]
 
     def execute(self, key: str, threads: int) -> None:
         job = self.job(key)
@@ -98,18 +112,20 @@ class Session:
         if self._worker:
             self._worker.stop()
 
-    def _cached_plan(self, settings: dict[str, Any]) -> Plan | None:
-        try:
-            plan = Plan.from_plain(read_json(_plan_path(settings)))
-        except (OSError, ValueError, TypeError, KeyError):
-            return None
-        return plan if plan.holds() else None
 
-    def _new_plan(self, settings: dict[str, Any]) -> Plan:
-        arguments = [settings, replication_files()]
-        plain = self.worker().call("heldout.engine.tasks:make_plan", arguments, LOGS / "plan.log")
-        write_whole(_plan_path(settings), json_bytes(plain))
-        return Plan.from_plain(plain)
+def _cached_plan(settings: dict[str, Any]) -> Plan | None:
+    try:
+        plan = Plan.from_plain(read_json(_plan_path(settings)))
+    except (OSError, ValueError, TypeError, KeyError):
+        return None
+    return plan if plan.holds() else None
+
+
+def _new_plan(settings: dict[str, Any], worker: Worker) -> Plan:
+    arguments = [settings, replication_files()]
+    plain = worker.call("heldout.engine.tasks:make_plan", arguments, LOGS / "plan.log")
+    write_whole(_plan_path(settings), json.dumps(plain).encode())
+    return Plan.from_plain(plain)
 
 
 def _plan_path(settings: dict[str, Any]) -> Path:

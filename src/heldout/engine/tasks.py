@@ -6,8 +6,16 @@ from importlib import import_module
 from pathlib import Path
 from pkgutil import walk_packages
 
+from heldout.config import parse_config
 from heldout.engine.planning import make_plan
 from heldout.errors import HeldoutError
+from heldout.protocol.algorithms import Algorithm
+from heldout.protocol.choices import Selection
+from heldout.protocol.partition import Development
+from heldout.protocol.sweep import Shard
+from heldout.protocol.trials import Trial
+from heldout.stats.estimates import Estimates
+from heldout.study.codec import prepare
 from heldout.study.fingerprints import code_fingerprint, file_hash
 from heldout.study.jobs import Job, frozen_job
 from heldout.study.store import producing
@@ -48,5 +56,7 @@ def preload_late() -> None:
         package = import_module(f"heldout.{layer}")
         for module in walk_packages(package.__path__, f"{package.__name__}."):
             import_module(module.name)
+    parse_config({"data": {}})
+    prepare(Development, Algorithm, Shard, tuple[Trial, ...], Selection, Estimates)
     import_module("heldout.report.figures").preload()
     import_module("heldout.report.page").template()

@@ -17,7 +17,7 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from heldout.errors import HeldoutError, SeveralErrors
+from heldout.errors import HeldoutError, SeveralErrors, explain_os_error
 
 # One thread for sums, whose last digits would otherwise depend on the number of cores.
 ONE_THREAD = dict.fromkeys(
@@ -109,13 +109,12 @@ def _answer(channel: socket.socket) -> None:
 
 
 def _explain(error: Exception, log: str) -> HeldoutError:
-    kept = "then run again. Finished work is kept."
     if isinstance(error, HeldoutError):
         return error
     if isinstance(error, MemoryError):
-        return HeldoutError("The job ran out of memory.", f"Give it more memory, {kept}")
+        return HeldoutError("The job ran out of memory.", "Give it more. Finished work is kept.")
     if isinstance(error, OSError):
-        return HeldoutError(str(error), f"Free some space or mend the path, {kept}")
+        return explain_os_error(error)
     return HeldoutError(f"{type(error).__name__}: {error}", f"The traceback is in {log}.")
 
 

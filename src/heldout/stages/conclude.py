@@ -1,4 +1,5 @@
 import platform
+from importlib.metadata import version
 from pathlib import Path
 
 from heldout.data.characteristics import Characteristics
@@ -40,7 +41,7 @@ def run(job: Job, out: Path) -> None:
         "config": outcome.config.model_dump(by_alias=True),
         "code": job.code,
         "own_code": job.settings["own_code"],
-        "versions": versions() | job.settings["libraries"],
+        "versions": versions() | {"snakemake": version("snakemake")} | job.settings["libraries"],
         "commit": commit() or None,
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",

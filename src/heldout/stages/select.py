@@ -4,8 +4,8 @@ from typing import Any
 from heldout.protocol.algorithms import Algorithm
 from heldout.protocol.choices import Selection, Sweep
 from heldout.protocol.selection import rank, select
-from heldout.protocol.trials import Trial
 from heldout.protocol.tables import sweep_table
+from heldout.protocol.trials import Trial
 from heldout.report.tables import to_csv
 from heldout.stages.exchange import make_public
 from heldout.stats.metrics import Metric, primary_metric

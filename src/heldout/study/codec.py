@@ -38,6 +38,12 @@ def typed(plain: Any, kind: type[T]) -> T:
     return value
 
 
+def prepare(*kinds: Any) -> None:
+    """Build the readers of these types now, so that forked jobs need not."""
+    for kind in kinds:
+        _adapter(kind)
+
+
 def encode(value: Any) -> tuple[str, dict[str, Array]]:
     arrays: dict[str, Array] = {}
 

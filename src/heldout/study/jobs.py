@@ -1,10 +1,11 @@
 """A job: one run of one rule, frozen so that later edits to the study cannot reach it."""
 
-from dataclasses import asdict, dataclass, field
+import json
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
-from heldout.study.files import json_bytes, read_json, write_whole
+from heldout.study.files import read_json, write_whole
 from heldout.study.fingerprints import code_fingerprint, fingerprint
 from heldout.study.layout import LOGS, SPECS, WORK
 
@@ -50,7 +51,7 @@ class Job:
         return [str(self.folder / name)]
 
     def freeze(self) -> None:
-        write_whole(SPECS / f"{self.key}.json", json_bytes(asdict(self)))
+        write_whole(SPECS / f"{self.key}.json", json.dumps(vars(self)).encode())
 
 
 def frozen_job(key: str) -> Job:

@@ -4,7 +4,6 @@ import json
 import os
 import re
 import sys
-import sysconfig
 from pathlib import Path
 from typing import Any
 
@@ -34,7 +33,7 @@ def code_named_in(settings: Any) -> tuple[dict[str, str | None], dict[str, str]]
 
 
 def _is_installed(path: Path) -> bool:
-    return path.is_relative_to(sysconfig.get_path("purelib")) or "site-packages" in path.parts
+    return bool({"site-packages", "dist-packages"} & {*path.parts})
 
 
 def _python_files(place: Path) -> set[Path]:

@@ -12,7 +12,7 @@ from packaging.utils import canonicalize_name
 from heldout.errors import HeldoutError
 from heldout.study.config_text import is_provisional
 from heldout.study.files import files_under
-from heldout.study.layout import CONFIG, DATA, SKELETON
+from heldout.study.layout import CONFIG, SKELETON
 
 PINS = Path("config/requirements.txt")
 IGNORED = """\
@@ -36,10 +36,11 @@ def skeleton() -> dict[Path, Path]:
     return {Path(name): SKELETON / name for name in ("Snakefile", "dvc.yaml", *profiles)}
 
 
-def refuse_to_overwrite(study: Path, data: Path) -> None:
-    if not data.is_file():
-        raise HeldoutError(f"There is no file {data}.", "Check the path after --data.")
-    copies = skeleton() | {DATA / data.name: data}
+def refuse_to_overwrite(study: Path, data: dict[Path, Path]) -> None:
+    for file in data.values():
+        if not file.is_file():
+            raise HeldoutError(f"There is no file {file}.", "Check the path.")
+    copies = skeleton() | data
     taken = [
         name
         for name, source in copies.items()
@@ -54,8 +55,8 @@ def refuse_to_overwrite(study: Path, data: Path) -> None:
         )
 
 
-def lay_out(data: Path) -> None:
-    for name, source in (skeleton() | {DATA / data.name: data}).items():
+def lay_out(data: dict[Path, Path]) -> None:
+    for name, source in (skeleton() | data).items():
         if not name.exists():
             name.parent.mkdir(parents=True, exist_ok=True)
             shutil.copyfile(source, name)

@@ -9,7 +9,7 @@ from heldout.study.layout import CONFIG, DATA
 from heldout.study.scaffold import PINS, skeleton
 
 
-def start_versioning(data: Path, commit: bool) -> list[str]:
+def start_versioning(data: list[Path], commit: bool) -> list[str]:
     """Gives notes on what is left for the user to do."""
     top = git("rev-parse", "--show-toplevel")
     # A folder that its repository ignores needs one of its own.
@@ -30,7 +30,7 @@ def start_versioning(data: Path, commit: bool) -> list[str]:
             ".dvcignore",
             "data.dvc",
         ]
-        made += [f"{data}.dvc", DATA / ".gitignore"]
+        made += [*(f"{file}.dvc" for file in data), DATA / ".gitignore"]
         paths = [str(path) for path in made if Path(path).exists()]
         git("add", "--", *paths)
         if git("commit", "--quiet", "--message", "Start the study", "--", *paths) is not None:
@@ -38,7 +38,7 @@ def start_versioning(data: Path, commit: bool) -> list[str]:
     return [*notes, "Commit the new files with git before your first `dvc exp run`."]
 
 
-def _track_with_dvc(data: Path, subdir: bool) -> list[str]:
+def _track_with_dvc(data: list[Path], subdir: bool) -> list[str]:
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
@@ -52,9 +52,9 @@ def _track_with_dvc(data: Path, subdir: bool) -> list[str]:
             with repo.config.edit() as settings:
                 settings["core"].update(analytics=False, check_update=False)
         # The whole folder, where it is ours, so that files added later are versioned too.
-        whole = files_under(DATA) == [data.name] or Path("data.dvc").exists()
+        whole = {*files_under(DATA)} == {f.name for f in data} or Path("data.dvc").exists()
         with repo, repo.scm_context(quiet=True):
-            repo.add(str(DATA if whole else data))
+            repo.add([str(path) for path in ([DATA] if whole else data)])
     except DvcException as error:
-        return [f"DVC does not track {data}: {error}"]
+        return [f"DVC does not track the data: {error}"]
     return []

@@ -4,24 +4,21 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from inspect import signature
 from pkgutil import resolve_name
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import pandas as pd
-from pydantic import ValidationError
 
 from heldout.config import Config
 from heldout.config.data import DataConfig
-from heldout.config.loading import _explain
+from heldout.config.loading import parse_section
 from heldout.data.generators.populations import GENERATORS
-from heldout.data.generators.sample import Dial, Generator
-from heldout.errors import HeldoutError, SeveralErrors, suggest
+from heldout.data.generators.sample import Generator
+from heldout.errors import HeldoutError, suggest
 from heldout.seeds import derive_rng
 
 FITTED = "fitted"
 MOST_CELLS = 200_000_000
-
-Params = TypeVar("Params", bound=Dial)
 
 
 @dataclass(frozen=True)
@@ -62,7 +59,7 @@ def draw(config: Config) -> tuple[pd.DataFrame, DataConfig]:
 def find_generator(name: str, params: Mapping[str, Any], section: str) -> Generator | OwnGenerator:
     """`section` is the part of the config that errors point to."""
     if name in GENERATORS:
-        return read_params(GENERATORS[name], params, section)
+        return parse_section(GENERATORS[name], params, section, "params")
     if name == FITTED:
         raise HeldoutError(
             f"The generator {FITTED!r} learns from a study's rows, so it cannot be their source.",
@@ -81,14 +78,6 @@ def find_generator(name: str, params: Mapping[str, Any], section: str) -> Genera
             "Define it as `function(rows, rng, effect=1, ...)`, in a file in the study.",
         ) from error
     return OwnGenerator(name, params)
-
-
-def read_params(kind: type[Params], params: Mapping[str, Any], section: str) -> Params:
-    try:
-        return kind.model_validate(params)
-    except ValidationError as failure:
-        errors = [{**e, "loc": (section, "params", *e["loc"])} for e in failure.errors()]
-        raise SeveralErrors([_explain(error) for error in errors]) from None
 
 
 def refuse_too_many(rows: int, features: int) -> None:

@@ -10,6 +10,8 @@ from heldout.report.style import COLOURS, MARKERS
 from heldout.stats.arrays import Array
 from heldout.stats.estimates import Interval
 
+SHARES = ("power", "false_findings", "coverage", "best_chosen")
+
 
 def column(rows: Sequence[Record], key: str) -> Array:
     return np.array([row[key] for row in rows], dtype=float)
@@ -28,8 +30,9 @@ def series(
     """
     marker = MARKERS[COLOURS.index(colour) % len(MARKERS)] if colour in COLOURS else MARKERS[0]
     across, up, reach = column(rows, x), column(rows, y), 2 * column(rows, f"{y}_se")
+    low, high = np.clip([up - reach, up + reach], *((0, 1) if y in SHARES else (None, None)))
     return [
-        Segments(across, up - reach, across, up + reach, colour, width=0.8),
+        Segments(across, low, across, high, colour, width=0.8),
         Line(across, up, colour, dash="dashed" if faint else "solid"),
         Dots(across, up, colour, label, marker, size=4, hollow=faint),
     ]
