@@ -56,6 +56,7 @@ rule sweep:
         "work/sweep-{key}/trials.npz",
     log:
         "work/logs/sweep-{key}.log",
+    priority: study.priority
     threads: 1
     resources:
         mem_mb=study.memory,
@@ -88,6 +89,7 @@ rule refit:
         "work/refit-{key}/model.pkl.zst",
     log:
         "work/logs/refit-{key}.log",
+    priority: study.priority
     threads: 1
     resources:
         mem_mb=study.memory,

@@ -118,7 +118,9 @@ class _Planner:
         label, named = f"{algorithm.name} {split.label}".strip(), json.loads(text)
         shards = plan_shards(algorithm, parts.development)
         megabytes = self.megabytes + int(max(shard.megabytes for shard in shards))
-        more = {"basis": [rows, column], "named": named, "megabytes": megabytes}
+        more: dict[str, Any] = {"basis": [rows, column], "named": named, "megabytes": megabytes}
+        # The slowest algorithm goes first, so that its refit does not run alone at the end.
+        more["priority"] = sum(shard.seconds for shard in shards)
         jobs = [
             self._add(
                 "sweep",

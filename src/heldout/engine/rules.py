@@ -60,6 +60,10 @@ def memory(wildcards: Any, attempt: int) -> int:
     return int(current_session().job(wildcards.key).megabytes * 2 ** (attempt - 1))
 
 
+def priority(wildcards: Any) -> float:
+    return current_session().job(wildcards.key).priority
+
+
 def everything_for(goal: str) -> Callable[[Any], list[str]]:
     def manifests(_: Any) -> list[str]:
         session = current_session()

@@ -29,6 +29,7 @@ class Job:
     inputs: dict[str, list[str]]
     sources: dict[str, str | None] = field(default_factory=dict)
     megabytes: int = BASE_MEGABYTES
+    priority: float = 0
     context: dict[str, Any] = field(default_factory=dict)
 
     @property
