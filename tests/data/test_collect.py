@@ -186,3 +186,13 @@ def test_characteristics_agree_with_pandas(patients, read):
     assert [age.mean, age.sd, age.q1, age.median, age.q3] == pytest.approx(expected)
     assert found.targets[0].counts == frame.outcome.value_counts().to_dict()
     assert describe(table.take(np.arange(0))).features[1].mean is None
+
+
+def test_rows_that_repeat_by_chance_come_in_random_order(read):
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.choice(["p", "q"], 2000) for name in ("a", "b", "outcome")})
+    table = read(frame)
+    assert "target_leak" not in failed(table)
+    assert np.mean(table.y[1:] == table.y[:-1]) == pytest.approx(0.5, abs=0.05)
+    np.testing.assert_array_equal(read(frame[::-1]).y, table.y)
+    assert "'a'" in failed(read(frame.assign(outcome=frame.a)))["target_leak"]

@@ -4,6 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from heldout.config import parse_config
+from heldout.data.collect import collect
 from heldout.data.table import Feature
 from heldout.protocol.novelty import FALSE_ALARMS, unfamiliar
 from heldout.stats.units import Units
@@ -55,3 +57,10 @@ def test_a_species_kept_out_of_training(make_table, shared):
     print(f"marked: {np.mean(new):.0%} of a new species' rows, {np.mean(known):.0%} of known ones'")
     assert np.mean(known) < 0.1
     assert np.mean(new) > 3 * np.mean(known)
+
+
+def test_every_common_pattern_of_a_long_table_is_familiar():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({name: rng.choice(["p", "q"], 60_000) for name in "abcy"})
+    table = collect(parse_config({"data": {"target": "y"}}), frame)
+    assert not unfamiliar(table, table.take(np.arange(0, len(table), 300))).any()

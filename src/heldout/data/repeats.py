@@ -34,6 +34,12 @@ def expected_by_chance(x: Array, time: Array | None, alike: Array) -> bool:
     return True
 
 
+def numbered(key: Array) -> Array:
+    """The sorted `key`, with a hash of its own for each further copy of a row."""
+    occurrence = np.arange(len(key)) - np.searchsorted(key, key)
+    return key + mix(occurrence.astype(np.uint64))
+
+
 def find_units(
     key: Array, alike: Array | None, group: Array | None, time: Array | None, known: Array
 ) -> Units:
@@ -43,8 +49,7 @@ def find_units(
     """
     if group is not None:
         return Units("group", group if alike is None else _linked(group, alike), time)
-    occurrence = np.arange(len(key)) - np.searchsorted(key, key)
-    ids = key + mix(occurrence.astype(np.uint64))
+    ids = numbered(key)
     if alike is None:
         return Units("row", ids, time)
     order = np.argsort(~known, kind="stable")

@@ -7,7 +7,7 @@ import numpy as np
 
 from heldout.config.data import DataConfig
 from heldout.data.features import matrix
-from heldout.data.repeats import expected_by_chance, find_units, likeness
+from heldout.data.repeats import expected_by_chance, find_units, likeness, numbered
 from heldout.data.roles import Roles, extra_values, group_ids, noting, times
 from heldout.data.table import TEST, Schema, Table
 from heldout.errors import HeldoutError, raise_all
@@ -59,7 +59,7 @@ def arrange(
         by_chance = schema.repeats_by_chance or expected_by_chance(
             x[seen], None if time is None else time[seen], alike[seen]
         )
-    return Table(
+    table = Table(
         replace(
             schema, rows_without_target=tuple(unlabelled.tolist()), repeats_by_chance=by_chance
         ),
@@ -71,3 +71,6 @@ def arrange(
         part,
         {name: extra_values(column, rows) for name, column in roles.extra.items()},
     )
+    # Equal rows share a target. Left side by side, they would be all of a row's nearest
+    # neighbours, and the first rows would be no random sample.
+    return table.take(np.argsort(numbered(table.key), kind="stable")) if by_chance else table

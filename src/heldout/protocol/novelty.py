@@ -25,8 +25,8 @@ def unfamiliar(known: Table, new: Table) -> Array:
     marked = np.zeros(len(new), dtype=bool)
     for position, column in enumerate(encoder.categories):
         marked |= (encoder.indicator(new.x, position) < 0) & ~np.isnan(new.x[:, column])
-    # Keys are hashes, so the lowest are a random sample that row order does not change.
-    known = known.take(np.argsort(known.key, kind="stable")[:MAX_KNOWN])
+    # Rows come in the order of their hashes, so the first ones are a random sample.
+    known = known.take(np.arange(min(len(known), MAX_KNOWN)))
     x, other = encoder.transform(known.x), encoder.transform(new.x)
     units, numbers = known.units.ids, x[:, : len(encoder.numbers)]
     sparse = numbers.size and np.mean(numbers == numbers.min(axis=0)) >= SPARSE
