@@ -196,3 +196,11 @@ def test_rows_that_repeat_by_chance_come_in_random_order(read):
     assert np.mean(table.y[1:] == table.y[:-1]) == pytest.approx(0.5, abs=0.05)
     np.testing.assert_array_equal(read(frame[::-1]).y, table.y)
     assert "'a'" in failed(read(frame.assign(outcome=frame.a)))["target_leak"]
+
+
+def test_a_time_named_after_init_is_no_feature(patients, read):
+    frame = patients()
+    edited = read(frame, **inferred_settings(CONFIG, read(frame)), time="seen")
+    assert edited.schema.features == read(frame, time="seen").schema.features
+    typed = read(frame, time="seen", types={"seen": "date"})
+    assert any("a feature too" in c.message for c in run_checks(typed, typed.units, CONFIG))

@@ -114,7 +114,10 @@ def _undeclared_group(known: Table, test: Units, config: Config) -> Finding:
 def _undeclared_time(known: Table, test: Units, config: Config) -> Finding:
     schema, dropped = known.schema, set(map(fold, config.data.drop))
     if schema.time:
-        return "passed", f"Rows that are earlier by {schema.time!r} predict later ones."
+        fact = f"Rows that are earlier by {schema.time!r} predict later ones."
+        if any(feature.name == schema.time for feature in schema.features):
+            fact += " It is a feature too, since `data.types` names it."
+        return "passed", fact
     found = [
         repr(name)
         for name in schema.possible_times

@@ -97,7 +97,13 @@ def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
     if target.task in ("binary", "multilabel"):
         settings["positive"] = target.classes[1]
     narrow = len(schema.features) + len(schema.dropped) <= _WRITTEN_COLUMNS
-    types = {f.name: f.kind for f in schema.features if narrow or f.kind != "number"}
+    # Under `types`, a column would stay a feature once the user names it as `time`.
+    plain = [
+        f
+        for f in schema.features
+        if f.name in config.data.types or f.name not in schema.possible_times
+    ]
+    types = {f.name: f.kind for f in plain if narrow or f.kind != "number"}
     drop = [n for n, why in schema.dropped.items() if narrow or why not in ("constant", "empty")]
     listed = {"types": types if len(types) <= _WRITTEN_COLUMNS else config.data.types, "drop": drop}
     return settings | {key: value for key, value in listed.items() if value}
