@@ -5,6 +5,7 @@ import pytest
 from heldout.report import numbers
 from heldout.report.wording import verdict
 from heldout.stats.estimates import Claim, Interval
+from heldout.stats.significance import UNTESTED
 from heldout.stats.verdicts import conclude
 
 
@@ -94,3 +95,11 @@ def test_says_when_the_interval_reaches_the_baseline(reports, low):
     outcome = reports("binary").outcome
     text = said(outcome, estimates=replace(outcome.estimates, headline=Interval(0.7, low, 0.9)))
     assert ("interval reaches that score" in text) == (low < 0.5)
+
+
+def test_no_p_value_is_given_where_there_was_no_test(reports):
+    outcome = reports("noise").outcome
+    estimates = replace(outcome.estimates, headline_test=UNTESTED)
+    sentence = verdict(replace(outcome, estimates=estimates))[1]
+    assert "no test against the baseline" in sentence
+    assert "(p " not in sentence

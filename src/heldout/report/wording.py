@@ -57,6 +57,8 @@ def _baseline(facts: Facts) -> str:
     if score and score.value is not None:
         decimals = numbers.decimals_for(score) or numbers.decimals_for(outcome.estimates.headline)
         baseline += f" and scores {numbers.number(score.value, decimals)}"
+    if outcome.estimates.headline_test.method == "untested":
+        return f"These test rows allow no test against {baseline}."
     p = numbers.p_clause(claim.p_adjusted)
     if outcome.verdicts.looks > 1 and outcome.config.inference.correct_for_looks:
         p += f" after correcting for {outcome.verdicts.looks} looks"
