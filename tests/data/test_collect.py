@@ -204,3 +204,11 @@ def test_a_time_named_after_init_is_no_feature(patients, read):
     assert edited.schema.features == read(frame, time="seen").schema.features
     typed = read(frame, time="seen", types={"seen": "date"})
     assert any("a feature too" in c.message for c in run_checks(typed, typed.units, CONFIG))
+
+
+def test_a_class_of_the_test_rows_alone_is_named_as_such(patients, read):
+    frame = patients().assign(part=["train"] * 40 + ["test"] * 20)
+    frame.loc[55:, "outcome"] = "other"
+    with pytest.raises(HeldoutError, match="to the test rows alone"):
+        read(frame, split="part")
+    assert len(read(frame, split="part", task="multiclass").schema.target.classes) == 3

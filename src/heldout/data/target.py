@@ -117,6 +117,12 @@ def _classes(
             f"The target {first.name!r} has {len(labels):,} classes; the limit is {MAX_CLASSES:,}.",
             "Check `data.target`, merge classes, or set `data.task: regression` for numbers.",
         )
+    if task == "binary" and len(labels) > 2 and config.task is None:
+        raise HeldoutError(
+            f"`data.split` leaves a class of {first.name!r} to the test rows alone; "
+            f"the table has {_census(first, config)}.",
+            "Mend the labels or the split, or set `data.task: multiclass`.",
+        )
     if len(labels) < 2 or (len(labels) > 2 and task != "multiclass"):
         raise HeldoutError(
             f"A {task} target needs {'two or more' if task == 'multiclass' else 'two'} classes, "
