@@ -212,3 +212,11 @@ def test_a_class_of_the_test_rows_alone_is_named_as_such(patients, read):
     with pytest.raises(HeldoutError, match="to the test rows alone"):
         read(frame, split="part")
     assert len(read(frame, split="part", task="multiclass").schema.target.classes) == 3
+
+
+def test_bytes_are_text_and_an_array_is_no_table(patients, read):
+    frame = patients()
+    schema = read(frame.assign(outcome=frame.outcome.str.encode("utf-8"))).schema
+    assert schema.target == read(frame).schema.target
+    with pytest.raises(HeldoutError, match="not ndarray"):
+        conform(frame.to_numpy(), schema, CONFIG, labelled=False)

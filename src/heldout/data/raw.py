@@ -49,6 +49,8 @@ def spell(value: object) -> str:
     """A typed value as a text file would hold it."""
     if value is None or value != value:
         return ""
+    if isinstance(value, bytes):
+        return value.decode(errors="backslashreplace")
     if isinstance(value, float):
         return repr(float(value)).removesuffix(".0")
     return value.isoformat() if isinstance(value, date) else str(value)
@@ -60,6 +62,13 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[Cells]:
 
 
 def from_frame(frame: "pd.DataFrame") -> Raw:
+    import pandas as pd
+
+    if not isinstance(frame, pd.DataFrame):
+        raise HeldoutError(
+            f"The table must be a pandas DataFrame, not {type(frame).__name__}.",
+            "Read or convert it into one, with named columns.",
+        )
     refuse_oversize(*frame.shape)
     if any(name is not None and name not in frame.columns for name in frame.index.names):
         frame = frame.reset_index(allow_duplicates=True)
