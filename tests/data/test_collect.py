@@ -220,3 +220,16 @@ def test_bytes_are_text_and_an_array_is_no_table(patients, read):
     assert schema.target == read(frame).schema.target
     with pytest.raises(HeldoutError, match="not ndarray"):
         conform(frame.to_numpy(), schema, CONFIG, labelled=False)
+
+
+@pytest.mark.parametrize("name", ["patient_nbr", "PATNO", "PTID", "RID", "eid"])
+def test_subjects_under_the_names_of_public_cohorts(name, patients, read):
+    with pytest.raises(HeldoutError, match="marks repeated subjects"):
+        read(patients().assign(**{name: 1000 + np.arange(60) // 3 * 13}))
+
+
+def test_scattered_codes_that_fix_another_column_may_be_groups(patients, read):
+    frame, cow = patients(120), np.arange(120) // 4
+    frame["cow"] = 1000 + 37 * cow
+    assert "undeclared_group" not in failed(read(frame))
+    assert "'cow'" in failed(read(frame.assign(age=frame.age.to_numpy()[cow])))["undeclared_group"]

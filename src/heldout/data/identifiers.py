@@ -11,17 +11,19 @@ from heldout.data.columns import Column
 from heldout.errors import HeldoutError
 from heldout.stats.arrays import Array
 
-_SUFFIX = r" ?(id|identifier|number|num|no|nr|code|name|key|#)"
+_SUFFIX = r" ?(id|identifier|number|num|nbr|no|nr|code|name|key|#)"
 _PERSON = r"(subject|subj|patient|participant|respondent|donor|volunteer)"
 _INDIVIDUAL = r"(individual|person|animal|mouse|rat|user|customer|client|student|speaker|child)"
 _RECORD = r"(sample|specimen|record|row|case|serial|instance|observation|obs|accession)"
 _CLUSTER = r"(strain|site|cent(er|re)|hospital|clinic|school|family|household|litter|batch|plate)"
 
-_IS_PERSON = re.compile(rf"(.* )?{_PERSON}{_SUFFIX}|{_PERSON}|mrn|usubjid|pat ?id").fullmatch
-_IS_INDIVIDUAL = re.compile(rf"{_INDIVIDUAL}({_SUFFIX})?|[ps]?id").fullmatch
+_IS_PERSON = re.compile(
+    rf"(.* )?{_PERSON}{_SUFFIX}|{_PERSON}|mrn|usubjid|(pat|pt) ?(id|no|nr|num)"
+).fullmatch
+_IS_INDIVIDUAL = re.compile(rf"{_INDIVIDUAL}({_SUFFIX})?|[eprs]?id").fullmatch
 _IS_ID = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|{_RECORD}{_SUFFIX}").fullmatch
 _IS_INDEX = re.compile(
-    rf"{_RECORD}|index|idx|no|nr|#|key|row ?names|unnamed \d+|(index )?level \d+"
+    rf"{_RECORD}|barcode|index|idx|no|nr|#|key|row ?names|unnamed \d+|(index )?level \d+"
 ).fullmatch
 _IS_CLUSTER = re.compile(rf"{_CLUSTER}({_SUFFIX})?").fullmatch
 _IS_TIME = re.compile(r"time|year|yr|(.* )?(date|datetime|timestamp)").fullmatch
@@ -43,7 +45,6 @@ class Profile:
     names_rows: bool = False
     unfit: str | None = None
     constant: bool = False
-    dense: bool = False
 
 
 def profile(column: Column, known: Array, width: int) -> Profile:
@@ -72,7 +73,7 @@ def profile(column: Column, known: Array, width: int) -> Profile:
     elif own and _too_distinct(present, distinct, span, width):
         unfit = "row counter" if present == rows else "identifier"
     names_rows = own and unfit is not None and column.kind != "date"
-    return Profile(words, present, distinct, names_rows, unfit, dense=span <= 1.2 * distinct)
+    return Profile(words, present, distinct, names_rows, unfit)
 
 
 def _too_distinct(count: int, distinct: int, span: float, width: int) -> bool:
@@ -113,7 +114,7 @@ def possible_groups(
             seen.unfit == "identifier"
             or _IS_CLUSTER(seen.words)
             or (many and column.kind == "category")
-            or (many and seen.dense and _fixes_another(column, columns, rows))
+            or (many and _fixes_another(column, columns, rows))
         ):
             found[column.name] = f"{seen.distinct:,} values in {seen.present:,} rows"
     return found
