@@ -68,6 +68,7 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
             refuse_undeclared_subjects(column, seen, key)
     raise_all(errors)
 
+    classes = [as_kind(column, "category", data) for column in targets if target.classes]
     groups = possible_groups(columns, profiles, known)
     schema = Schema(
         target,
@@ -76,7 +77,7 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
         group=roles.group.name if roles.group else None,
         time=roles.time.name if roles.time else None,
         keyed=tuple(column.name for column in keyed),
-        notes=(*source.notes, *_infinities([*targets, *features])),
+        notes=(*source.notes, *_infinities([*targets, *features]), *_merged([*classes, *features])),
         strays={c.name: dict(list(c.strays.items())[:_STRAYS_KEPT]) for c in features if c.strays},
         possible_groups=groups,
         possible_times=tuple(c.name for c, seen in described if could_be_time(c, seen)),
@@ -112,3 +113,12 @@ def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
 def _infinities(columns: list[Column]) -> list[str]:
     counts = [f"{column.name!r} ({column.infinite:,})" for column in columns if column.infinite]
     return [f"Infinite values were read as missing in {listing(counts)}."] if counts else []
+
+
+def _merged(columns: list[Column]) -> list[str]:
+    found = [
+        f"{' and '.join(map(repr, spellings))} in {column.name!r}"
+        for column in columns
+        for spellings in column.merged
+    ]
+    return [f"Equal numbers were taken as one label: {listing(found, 3)}."] if found else []

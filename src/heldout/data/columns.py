@@ -25,7 +25,8 @@ class Column:
     """`values` holds numbers, days, or indices into `labels`, with NaN for what is missing.
 
     `strays` gives the first row of each word among numbers or dates. `doubt` is an ambiguity
-    that stops the run only if the column is used.
+    that stops the run only if the column is used. `merged` holds the spellings of each number
+    that has several and is one category.
     """
 
     name: str
@@ -37,6 +38,7 @@ class Column:
     doubt: HeldoutError | None = None
     nominal: bool = False
     infinite: int = 0
+    merged: tuple[tuple[str, ...], ...] = ()
 
 
 @dataclass(frozen=True)
@@ -209,7 +211,8 @@ def _numbered_categories(column: Column) -> Column:
     values = np.full(len(present), np.nan)
     values[present] = codes
     labels = tuple(min(sorted(spelling), key=len) for spelling in spellings)
-    return replace(column, kind="category", values=values, labels=labels)
+    merged = tuple(tuple(sorted({*alike})) for alike in spellings if len({*alike}) > 1)
+    return replace(column, kind="category", values=values, labels=labels, merged=merged)
 
 
 def cell_text(column: Column, row: int) -> str:
