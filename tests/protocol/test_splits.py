@@ -110,9 +110,11 @@ def test_a_gap_separates_the_parts():
     assert np.bincount(part[part >= 0]).tolist() == [55, 15, 20]
 
 
-def test_a_small_class_is_named_with_its_count():
+@pytest.mark.parametrize("method", ["holdout", "nested"])
+def test_a_small_class_is_named_with_its_count(method):
+    config = config_of(selection={"method": method})
     with pytest.raises(HeldoutError, match="Class 'c' has 2 "):
-        partition(table_of(np.array([0] * 20 + [1] * 20 + [2] * 2)), config_of())
+        partition(table_of(np.array([0] * 20 + [1] * 20 + [2] * 2)), config)
 
 
 def test_too_few_groups_for_the_folds_are_refused():

@@ -85,6 +85,8 @@ def test_replicate_takes_new_data_and_refuses_a_copy(finished, made_up):
     assert {title.split()[0] for title in ran} == {"replicate", "figures", "report"}
     found = json.loads((finished / "results/replications/second.json").read_text())
     assert found["verdict"] == "agrees"
+    finished.sh("tail -n +2 second.csv >>data/patients.csv")
+    assert "second.csv can no longer replicate" in finished.sh("heldout check", code=1)
 
 
 def test_simulate_opens_no_test_rows_and_joins_the_report_later(fresh):

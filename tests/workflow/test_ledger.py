@@ -1,6 +1,8 @@
 import pandas as pd
 import pytest
 
+from heldout.config import read_config
+
 
 def test_exploring_opens_no_test_rows(fresh):
     assert "evaluate" not in fresh.run("heldout run --until select")
@@ -25,6 +27,13 @@ def test_looks_correct_the_verdict_but_no_score(finished, original):
 def test_a_slightly_edited_table_is_the_same_data(finished):
     table = pd.read_csv(finished / "data/patients.csv")
     table.iloc[5:].assign(more=table.age**2).to_csv(finished / "data/patients.csv", index=False)
+    finished.run()
+    assert finished.summary["looks"] == 2
+
+
+def test_reading_a_column_another_way_is_a_new_look(finished):
+    data = read_config(finished / "config/config.yaml")["data"]
+    finished.configure(data=data | {"types": {"age": "category"}})
     finished.run()
     assert finished.summary["looks"] == 2
 

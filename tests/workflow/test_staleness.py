@@ -79,6 +79,18 @@ def test_editing_an_estimator_sweeps_it_again(fresh):
     assert fresh.summary["looks"] == 2
 
 
+@pytest.mark.slow
+def test_upgrading_an_estimators_library_sweeps_it_again(fresh, tmp_path):
+    packages = tmp_path / "site-packages"
+    fresh.configure(algorithms={"mine": {"estimator": "theirs.Mine"}})
+    path = os.pathsep.join([str(packages), os.environ.get("PYTHONPATH", "")])
+    for release in (1, 2):
+        shutil.rmtree(packages, ignore_errors=True)
+        (packages / f"theirs-{release}.dist-info").mkdir(parents=True)
+        (packages / "theirs.py").write_text(f"{ESTIMATOR.format(release)}__version__ = {release}")
+        assert "sweep mine 1/1" in fresh.run(env={"PYTHONPATH": path})
+
+
 def test_a_config_edited_while_jobs_wait_does_not_reach_them(fresh, original):
     running = fresh.start("snakemake --cores 1")
     while not list(fresh.path.glob("work/collect-*")):

@@ -5,12 +5,11 @@ import shutil
 from argparse import Namespace
 from pathlib import Path
 
-from heldout.analyses.replication import check_independent
 from heldout.cli.run import reach
 from heldout.config import parse_config, read_config
-from heldout.data.collect import conform
 from heldout.engine.glance import sentences
 from heldout.engine.plan import replication_files, replication_name
+from heldout.engine.survey import check_replication
 from heldout.errors import HeldoutError
 from heldout.protocol.partition import Assignment, Development
 from heldout.study.codec import load
@@ -28,8 +27,7 @@ def main(arguments: Namespace) -> None:
     _refuse_unless_frozen()
     config, folder = parse_config(read_config(CONFIG)), stored("partition")
     known = load(folder / "development.npz", Development).table
-    new = conform(file, known.schema, config, labelled=True)
-    check_independent(new, load(folder / "assignment.npz", Assignment), known)
+    check_replication(file, config, known, load(folder / "assignment.npz", Assignment))
 
     copy = _bring_in(file, name)
     try:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, WrapSerializer
 
 from heldout.config.algorithms import AlgorithmConfig
-from heldout.config.section import Name, Names, Section
+from heldout.config.section import Name, Names, Section, as_mapping
 
 _ascending = AfterValidator(lambda values: sorted(set(values)))
 
@@ -74,28 +74,12 @@ class AnalysesConfig(Section):
     simulation: SimulateConfig | None = Field(None, description="Simulate on every run.")
 
 
-def _as_mapping(given: Any) -> Any:
-    """A name with nothing after it asks for that analysis with its default options."""
-    if isinstance(given, AnalysesConfig):
-        return given
-    items = given if isinstance(given, list | tuple) else [given]
-    entries = [{item: None} if isinstance(item, str) else item for item in items]
-    if not all(isinstance(entry, dict) for entry in entries):
-        raise ValueError("not a list of names.\nWrite it as `[importance, subgroups: {by: site}]`.")
-    return {
-        name: {} if options is None or options is True else options
-        for entry in entries
-        for name, options in entry.items()
-        if options is not False
-    }
-
-
 def _asked_for(analyses: AnalysesConfig, dump: Any) -> Any:
     return {name: options for name, options in dump(analyses).items() if options is not None}
 
 
 # A dump leaves out what was not asked for, since a bare name would ask for it when read back.
-Analyses = Annotated[AnalysesConfig, BeforeValidator(_as_mapping), WrapSerializer(_asked_for)]
+Analyses = Annotated[AnalysesConfig, BeforeValidator(as_mapping), WrapSerializer(_asked_for)]
 
 
 class ProtocolConfig(Section):

@@ -20,6 +20,22 @@ Name = Annotated[str, BeforeValidator(_as_text)]
 Names = Annotated[list[Name], BeforeValidator(_as_list)]
 
 
+def as_mapping(given: Any) -> Any:
+    """A name with nothing after it stands for its default options."""
+    if isinstance(given, BaseModel):
+        return given
+    items = given if isinstance(given, list | tuple) else [given]
+    entries = [{item: None} if isinstance(item, str) else item for item in items]
+    if not all(isinstance(entry, dict) for entry in entries):
+        raise ValueError("not a list of names.\nWrite it as `[name, other: {option: value}]`.")
+    return {
+        name: {} if options is None or options is True else options
+        for entry in entries
+        for name, options in entry.items()
+        if options is not False
+    }
+
+
 class Section(BaseModel):
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 

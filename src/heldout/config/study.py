@@ -1,13 +1,15 @@
 """The whole config."""
 
-from pydantic import Field
+from typing import Annotated
+
+from pydantic import BeforeValidator, Field
 
 from heldout.config.algorithms import AlgorithmConfig, DecisionConfig
 from heldout.config.analyses import Analyses, AnalysesConfig, SimulationConfig
 from heldout.config.data import DataConfig
 from heldout.config.inference import InferenceConfig
 from heldout.config.protocol import PartitionConfig, SelectionConfig
-from heldout.config.section import Name, Section
+from heldout.config.section import Name, Section, as_mapping
 
 
 class Config(Section):
@@ -17,8 +19,9 @@ class Config(Section):
     data: DataConfig
     partition: PartitionConfig = Field(default_factory=PartitionConfig)
     selection: SelectionConfig = Field(default_factory=SelectionConfig)
-    algorithms: dict[Name, AlgorithmConfig] = Field(
-        {}, description="Left out: a default set that suits the task and the size."
+    algorithms: Annotated[dict[Name, AlgorithmConfig], BeforeValidator(as_mapping)] = Field(
+        {},
+        description="Presets, or options by name. Left out: a set to suit the task and size.",
     )
     decision: DecisionConfig = Field(default_factory=DecisionConfig)
     inference: InferenceConfig = Field(default_factory=InferenceConfig)

@@ -14,6 +14,8 @@ from heldout.errors import HeldoutError, raise_all
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Target
 
+LARGEST_TARGET = 1e30  # Intervals take sixth powers of the errors.
+
 
 def labelled_rows(y: Array) -> Array:
     if not len(rows := np.flatnonzero(~np.isnan(y).any(axis=1))):
@@ -23,6 +25,11 @@ def labelled_rows(y: Array) -> Array:
 
 def shaped(y: Array, target: Target) -> Array:
     """From (rows, columns) floats to the shape and type that `Target` describes."""
+    if np.abs(y).max(initial=0) > LARGEST_TARGET:
+        raise HeldoutError(
+            f"The target reaches {np.abs(y).max():.3g}, past the limit of {LARGEST_TARGET:g}.",
+            "Use a larger unit or the logarithm; list a code for no value under `data.missing`.",
+        )
     y = y if target.task == "regression" else y.astype(np.int64)
     return y if len(target.columns) > 1 else y.ravel()
 

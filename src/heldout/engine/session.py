@@ -19,6 +19,7 @@ from heldout.study.jobs import Job, frozen_job
 from heldout.study.layout import LOGS, SPECS, UNFINISHED
 from heldout.study.ledger import ledger_folders, on_same_data, read_looks, record
 from heldout.study.lock import lock_study
+from heldout.study.own_code import installed_packages
 from heldout.study.publish import mend_results
 from heldout.study.store import recover
 
@@ -130,9 +131,8 @@ def _new_plan(settings: dict[str, Any], worker: Worker) -> Plan:
 
 def _plan_path(settings: dict[str, Any]) -> Path:
     # As text, since the order of a grid's parameters is the order of its settings.
-    return (
-        SPECS / f"plan-{fingerprint(repr(settings), replication_files(), code_fingerprint())}.json"
-    )
+    key = fingerprint(repr(settings), replication_files(), code_fingerprint(), installed_packages())
+    return SPECS / f"plan-{key}.json"
 
 
 @cache

@@ -3,13 +3,17 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
+from pathlib import Path
 
 from heldout.analyses.registry import ANALYSES, requested
+from heldout.analyses.replication import check_independent
 from heldout.config import Config
+from heldout.data.collect import conform
 from heldout.data.table import Table
+from heldout.engine.plan import replication_files
 from heldout.errors import HeldoutError, raise_all
 from heldout.protocol.algorithms import Roster, resolve_algorithms
-from heldout.protocol.partition import Partition, partition_at
+from heldout.protocol.partition import Assignment, Partition, partition_at
 from heldout.stats.metrics import metrics_for, primary_metric
 
 
@@ -32,9 +36,28 @@ def survey(config: Config, table: Table) -> Survey:
         raise_all([*errors, error])
     names = {*requested(config), *({"simulation"} & config.model_fields_set)}
     checks = (partial(ANALYSES[n].check, config, parts.development, roster) for n in sorted(names))
-    raise_all(errors or _errors_of(*checks))
+    known = parts.development.table
+    replications = (
+        partial(_check_joined, file, config, known, parts.assignment)
+        for file in replication_files()
+    )
+    raise_all(errors or _errors_of(*checks, *replications))
     metric = config.selection.metric or primary_metric(None, target).name
     return Survey(parts, roster, metric)
+
+
+def check_replication(file: Path, config: Config, known: Table, assignment: Assignment) -> None:
+    check_independent(conform(file, known.schema, config, labelled=True), assignment, known)
+
+
+def _check_joined(file: str, config: Config, known: Table, assignment: Assignment) -> None:
+    try:
+        check_replication(Path(file), config, known, assignment)
+    except HeldoutError as error:
+        raise HeldoutError(
+            f"{file} can no longer replicate this study. {error.problem}",
+            "Move it out of that folder, or mend it.",
+        ) from None
 
 
 def _errors_of(*steps: Callable[[], object]) -> list[HeldoutError]:

@@ -70,6 +70,7 @@ def partition_at(table: Table, config: Config, index: int) -> Partition:
             "Use `selection.method: cv`, or move the column from `data.split` to `data.drop`.",
         )
     elif index == 0:
+        _refuse_small_classes(table)
         part = np.full(len(table), TRAIN)
     else:
         outer = _folds(table, config, "outer", repeat)[fold]
@@ -86,7 +87,7 @@ def partition_at(table: Table, config: Config, index: int) -> Partition:
 def _three_parts(table: Table, config: Config) -> Array:
     shares, seed = config.partition, derive_seed(config.seed, "partition")
     if table.part is None:
-        _refuse_small_classes(table, config)
+        _refuse_small_classes(table)
         wanted = [1 - shares.holdout - shares.test, shares.holdout, shares.test]
         part = divide(table, wanted, seed, shares.gap)
     else:
@@ -145,7 +146,7 @@ def _without_constants(table: Table, known: Array) -> Table:
     return replace(table, schema=schema, x=np.ascontiguousarray(table.x[:, varies]))
 
 
-def _refuse_small_classes(table: Table, config: Config) -> None:
+def _refuse_small_classes(table: Table) -> None:
     target = table.schema.target
     if target.task not in ("binary", "multiclass"):
         return
@@ -154,8 +155,8 @@ def _refuse_small_classes(table: Table, config: Config) -> None:
     raise_all(
         [
             HeldoutError(
-                f"Class {name!r} has {count} {noun}{'s' * (count != 1)}, too few for train, "
-                "holdout and test.",
+                f"Class {name!r} has {count} {noun}{'s' * (count != 1)}, too few to fit, "
+                "choose and test on.",
                 "Merge it with another class, remove its rows, or collect at least 3.",
             )
             for name, count in zip(target.classes, counts, strict=True)

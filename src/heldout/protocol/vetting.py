@@ -66,9 +66,9 @@ def _parameters(cls: Any, given: Setting) -> Iterator[HeldoutError]:
             try:
                 validate_parameter_constraints(constraints, {key: value}, cls.__name__)
             except InvalidParameterError as error:
-                yield HeldoutError(
-                    f"`{key}` cannot be {value!r}.", str(error).rpartition(" Got")[0]
-                )
+                hint = " In YAML, None is written `null`." if value == "None" else ""
+                allowed = str(error).rpartition(" Got")[0]
+                yield HeldoutError(f"`{key}` cannot be {value!r}.", allowed + hint)
 
 
 def _takes_any_keyword(cls: Any) -> bool:

@@ -47,7 +47,11 @@ def _look(job: Job, tests: list[Table], selections: list[Selection]) -> Look:
         for selection in selections
     ]
     schema = tests[0].schema
-    columns = [sorted(feature.name for feature in schema.features), schema.target.columns]
+    # The same column read another way, as a category or with other cells missing, is another.
+    holes = np.isnan(tests[-1].x).sum(axis=0).tolist()
+    features = tests[-1].schema.features
+    read = sorted((f.name, f.kind, count) for f, count in zip(features, holes, strict=True))
+    columns = [read, schema.target.columns, schema.target.task]
     rows = [np.sort(test.key) for test in tests]
     return Look(
         id=content_hash([rows, columns, settings, job.settings["scored"]])[:16],

@@ -4,7 +4,10 @@ import json
 import os
 import re
 import sys
+from functools import cache
+from importlib.metadata import packages_distributions, version
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from heldout.study.fingerprints import file_hash
@@ -18,18 +21,33 @@ def code_named_in(settings: Any) -> tuple[dict[str, str | None], dict[str, str]]
     """
     files: set[Path] = set()
     libraries = {}
-    for name in set(
-        re.findall(r'"([^\W\d]\w*)[.:][\w.:]+"', json.dumps(settings, ensure_ascii=False))
-    ):
-        module = sys.modules.get(name)
-        if module is None or name == "heldout" or name in sys.stdlib_module_names:
-            continue
-        for place in getattr(module, "__path__", None) or [module.__file__]:
-            if place and _is_installed(Path(place)):
-                libraries[name] = str(getattr(module, "__version__", file_hash(Path(place))))
-            elif place:
-                files |= _python_files(Path(place))
+    for module in _modules_named_in(settings):
+        for place in map(Path, getattr(module, "__path__", None) or [str(module.__file__)]):
+            if _is_installed(place):
+                libraries[module.__name__] = _version(module.__name__)
+            else:
+                files |= _python_files(place)
     return {os.path.relpath(path): file_hash(path) for path in sorted(files)}, libraries
+
+
+def installed_packages() -> list[str]:
+    """Names with versions, cheaply: a plan is made again when any package is upgraded."""
+    folders = (folder for folder in map(Path, sys.path) if _is_installed(folder))
+    return sorted(path.name for folder in folders for path in folder.glob("*-info"))
+
+
+def _modules_named_in(settings: Any) -> list[ModuleType]:
+    text = json.dumps(settings, ensure_ascii=False)
+    names = set(re.findall(r'"([^\W\d]\w*)[.:][\w.:]+"', text))
+    names -= {"heldout", *sys.stdlib_module_names}
+    return [sys.modules[n] for n in sorted(names) if n in sys.modules]
+
+
+@cache
+def _version(name: str) -> str:
+    if declared := getattr(sys.modules[name], "__version__", None):
+        return str(declared)
+    return " ".join(map(version, sorted(packages_distributions().get(name, []))))
 
 
 def _is_installed(path: Path) -> bool:
