@@ -27,7 +27,7 @@ from heldout.study.scaffold import skeleton
 
 PEER = Path(__file__).absolute().with_name("benchmark_peer.py")
 HELDOUT = Path(sys.executable).with_name("heldout")
-REPEAT_FOR_SECONDS = 75  # Short races are repeated, and their medians taken.
+REPEAT_FOR_SECONDS = 100  # Short races are repeated, and their medians taken.
 
 
 def table(name):

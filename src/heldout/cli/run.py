@@ -49,6 +49,7 @@ def reach(goal: str, extra: list[str]) -> list[Job]:
             return session.goal(goal)
     with progress(session, goal):
         succeeded = _snakemake(session, [goal, *(extra or ["--quiet", "all"])])
+    gc.freeze()  # Nor need the exit wait for a last collection.
     if not succeeded:
         _raise_failures(session)
     return session.goal(goal) if session.goals and _is_reached(session, goal) else []

@@ -91,7 +91,9 @@ def _algorithm(outcome: Outcome, name: str) -> dict[str, Any]:
 
 def _failed(outcome: Outcome) -> dict[str, str]:
     return {
-        name: f"no setting could be scored: {'; '.join(found.failures)}"
+        name: f"every fit failed: {'; '.join(found.failures)}"
+        if found.best is None
+        else "it failed in an outer fold, so it has no score of its own"
         for name, found in outcome.selection.sweeps.items()
         if name not in outcome.estimates.scores
     }
