@@ -23,7 +23,7 @@ from sklearn.datasets import load_breast_cancer, make_classification
 from heldout.config import parse_config, read_config
 from heldout.data.collect import collect
 from heldout.protocol.partition import partition
-from heldout.study.scaffold import skeleton
+from heldout.study.scaffold import copy_missing, skeleton
 
 PEER = Path(__file__).absolute().with_name("benchmark_peer.py")
 HELDOUT = Path(sys.executable).with_name("heldout")
@@ -43,9 +43,7 @@ def table(name):
 
 def prepare(frame, target, grid):
     """The study in the current folder, and its rows and folds for the peer."""
-    for name, source in skeleton().items():
-        name.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, name)
+    copy_missing(skeleton())
     frame.to_csv("table.csv", index=False)
     settings = grid | {"data": {"path": "table.csv", "target": target}}
     settings["inference"] = grid["inference"] | {"interval": "percentile"}

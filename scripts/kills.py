@@ -15,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from heldout.study.files import files_under
 from heldout.study.layout import CONFIG
-from heldout.study.scaffold import skeleton
+from heldout.study.scaffold import copy_missing, skeleton
 
 STUDY = """\
 seed: {}
@@ -45,9 +45,7 @@ def results(study):
 def prepare(top):
     """A study with old results whose config has changed, its new results, and a run's length."""
     start = top / "start"
-    for name, source in skeleton().items():
-        (start / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, start / name)
+    copy_missing(skeleton(), start)
     (start / CONFIG).parent.mkdir()
     (start / CONFIG).write_text(STUDY.format(1))
     subprocess.run(command("heldout"), cwd=start, check=True, **QUIET)

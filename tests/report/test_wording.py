@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from heldout.report import numbers
 from heldout.report.wording import verdict
+from heldout.stats import numbers
 from heldout.stats.estimates import Claim, Interval
 from heldout.stats.significance import UNTESTED
 from heldout.stats.verdicts import conclude

@@ -1,17 +1,13 @@
 """Numbers and names as they stand in a sentence."""
 
-import numpy as np
+from heldout.stats.numbers import number, place
 
 PROPER_NAMES = ("Brier", "Huber", "Pearson", "Spearman")
 
 
 def figure(value: float, digits: int = 3) -> str:
     """To that many significant digits, without an exponent at everyday sizes."""
-    if value and not 1e-4 <= abs(value) < 1e9:
-        return f"{value:.{digits - 1}e}".replace("-", "−")
-    rounded = float(f"{value:.{digits}g}")
-    places = digits - 1 - int(np.floor(np.log10(abs(rounded)))) if rounded else 0
-    return f"{rounded + 0:,.{max(places, 0)}f}".replace("-", "−")
+    return number(value, place(value, digits))
 
 
 def spoken(label: str) -> str:

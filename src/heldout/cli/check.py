@@ -6,15 +6,15 @@ from contextlib import suppress
 from dataclasses import asdict
 from typing import Any
 
-import numpy as np
-
 from heldout.config import Config, parse_config, read_config
 from heldout.data.collect import collect
-from heldout.data.table import PARTS, Table
+from heldout.data.names import listing
+from heldout.data.table import Table
 from heldout.engine.glance import aligned, printable
 from heldout.engine.survey import survey
 from heldout.errors import HeldoutError
 from heldout.protocol.outcome import check_parts
+from heldout.protocol.summary import row_counts
 from heldout.study.layout import CONFIG
 
 MOST_NAMES = 12
@@ -58,15 +58,13 @@ def _look_over(config: Config, table: Table) -> dict[str, Any]:
     surveyed = survey(config, table)
     development, assignment = surveyed.partition.development, surveyed.partition.assignment
     schema, target = development.table.schema, table.schema.target
-    counts = np.bincount(assignment.part, minlength=len(PARTS))
-    counts[-1] += len(schema.rows_without_target)
     return {
         "task": target.task,
         "target": target.columns,
         "classes": target.classes,
         "positive": target.classes[1] if target.task == "binary" else None,
         "metric": surveyed.metric,
-        "rows": dict(zip(PARTS, counts.tolist(), strict=True)),
+        "rows": row_counts(assignment, schema),
         "unit": table.units.kind,
         "features": {feature.name: feature.kind for feature in schema.features},
         "dropped": schema.dropped,
@@ -86,19 +84,14 @@ def as_text(found: dict[str, Any]) -> str:
 def _facts(found: dict[str, Any]) -> list[list[str]]:
     def grouped(mapping: dict[str, str]) -> dict[str, str]:
         values = dict.fromkeys(mapping.values())
-        return {v: _some([k for k in mapping if mapping[k] == v]) for v in values}
+        return {v: listing([k for k in mapping if mapping[k] == v], MOST_NAMES) for v in values}
 
     positive = f", positive class {found['positive']!r}" if found["positive"] else ""
     return [
-        ["Task", f"{found['task']} on {_some(found['target'])}{positive}; by {found['metric']}"],
+        ["Task", f"{found['task']} on {listing(found['target'])}{positive}; by {found['metric']}"],
         ["Rows", ", ".join(f"{count} {part}" for part, count in found["rows"].items())],
         *(["Features", f"{kind}: {names}"] for kind, names in grouped(found["features"]).items()),
         *(["Dropped", f"{names} ({why})"] for why, names in grouped(found["dropped"]).items()),
         ["Algorithms", ", ".join(found["algorithms"])],
         *(["Left out", f"{name}: {why}"] for name, why in found["left_out"].items()),
     ]
-
-
-def _some(names: list[str]) -> str:
-    more = len(names) - MOST_NAMES
-    return ", ".join(names[:MOST_NAMES]) + (f" and {more} more" if more > 0 else "")

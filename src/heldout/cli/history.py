@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from heldout.engine.glance import aligned, number
+from heldout.engine.glance import aligned, score
 from heldout.study.history import Experiment, experiments
 from heldout.study.ledger import ledger_folders, read_looks
 
@@ -29,12 +29,11 @@ def main(arguments: Namespace) -> None:
 
 def _row(experiment: Experiment) -> list[str]:
     summary = experiment.summary
-    value, low, high = (number(summary["headline"][key]) for key in ("value", "low", "high"))
     return [
         experiment.commit,
         experiment.date,
         experiment.name[:40],
         summary["chosen"],
-        f"{summary['metric']} {value} ({low} to {high})",
+        f"{summary['metric']} {score(summary['headline'])}",
         "; ".join(experiment.changes),
     ]

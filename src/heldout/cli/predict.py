@@ -34,13 +34,13 @@ def main(arguments: Namespace) -> None:
     development = load(stored("partition") / "development.npz", Development)
     config = parse_config(made["config"])
     new = conform(arguments.file, development.table.schema, config, labelled=False)
-    model = _chosen_model(development, made["versions"]["scikit-learn"])
+    model = chosen_model(development, made["versions"]["scikit-learn"])
     predictions = new_predictions(model, development, new)
     write_whole(arguments.out, to_csv(predictions))
     print(f"{len(new)} rows, {predictions['unfamiliar'].sum()} unfamiliar: {arguments.out}")
 
 
-def _chosen_model(development: Development, fitted_with: str) -> Model:
+def chosen_model(development: Development, fitted_with: str) -> Model:
     best = read_json(stored("select") / "best.json")
     folder = stored("refit", best["chosen"])
     if fitted_with == versions()["scikit-learn"]:

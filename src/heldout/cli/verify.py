@@ -1,7 +1,6 @@
 """`heldout verify`: run the study again in a scratch folder, with nothing reused, and compare."""
 
 import os
-import shutil
 import subprocess
 import sys
 from argparse import Namespace
@@ -21,7 +20,7 @@ from heldout.study.layout import CONFIG, LEDGER, REPLICATIONS, RESULTS
 from heldout.study.ledger import Look, record
 from heldout.study.lock import lock_study
 from heldout.study.publish import Published, published, stored
-from heldout.study.scaffold import skeleton
+from heldout.study.scaffold import copy_missing, skeleton
 from heldout.study.store import PUBLIC, is_whole
 
 ORDER = (
@@ -68,9 +67,7 @@ def _recompute(scratch: Path, entries: list[Published], extra: list[str]) -> Non
         if path.is_file() and copy.is_relative_to(scratch.parent.parent):
             copy.parent.mkdir(parents=True, exist_ok=True)
             copy.symlink_to(path.absolute())
-    for name, source in skeleton().items():
-        (scratch / name).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(source, scratch / name)
+    copy_missing(skeleton(), scratch)
     goals = []
     for entry in entries:
         if entry.stage == "conclude" and is_whole(entry.folder):

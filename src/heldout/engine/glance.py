@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
+from heldout.stats import numbers
+from heldout.stats.estimates import Interval
 from heldout.study.files import read_json
 from heldout.study.jobs import Job
 from heldout.study.layout import RESULTS
@@ -19,10 +21,9 @@ def printable(text: str) -> str:
     return "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in text)
 
 
-def number(value: float | None) -> str:
-    if value is None:
-        return "–"
-    return f"{value:.3f}" if 0.01 <= abs(value) < 100 or value == 0 else f"{value:.4g}"
+def score(found: dict[str, Any]) -> str:
+    """A value of `summary.json` with its interval, to the digits that the report gives."""
+    return numbers.interval(Interval(found["value"], found["low"], found["high"]))
 
 
 def failed_checks(checks: Sequence[dict[str, Any]]) -> str:
@@ -34,7 +35,7 @@ def selection_text(jobs: list[Job]) -> str:
     folders = {job.stage: job.folder for job in jobs}
     best = read_json(folders["select"] / "best.json")
     rows = [
-        [_marked(name, best), number(found["score"]), _setting(found["params"])]
+        [_marked(name, best), numbers.number(found["score"]), numbers.settings(found["params"])]
         for name, found in best["algorithms"].items()
     ]
     return _paragraphs(
@@ -47,16 +48,14 @@ def selection_text(jobs: list[Job]) -> str:
 
 def study_text(jobs: list[Job]) -> str:
     summary = read_json(RESULTS / "summary.json")
-    rows = []
-    for name, found in summary["algorithms"].items():
-        score = found["test"][summary["metric"]]
-        interval = f"{number(score['low'])} to {number(score['high'])}"
-        rows.append(
-            [_marked(name, summary), number(score["value"]), interval, _setting(found["params"])]
-        )
-    level = f"{summary['level'] * 100:g}% interval"
+    metric = summary["metric"]
+    rows = [
+        [_marked(name, summary), score(found["test"][metric]), numbers.settings(found["params"])]
+        for name, found in summary["algorithms"].items()
+    ]
+    heading = f"test {metric} ({numbers.percent(summary['level'])} interval)"
     return _paragraphs(
-        aligned([["  algorithm", f"test {summary['metric']}", level, "setting"], *rows]),
+        aligned([["  algorithm", heading, "setting"], *rows]),
         "\n".join(f"Left out {name}: {why}" for name, why in summary["left_out"].items()),
         sentences(jobs, "conclude"),
         failed_checks(summary["checks"]),
@@ -70,11 +69,6 @@ def sentences(jobs: list[Job], stage: str, label: str = "") -> str:
 
 def _marked(name: str, study: dict[str, Any]) -> str:
     return f"{'*' if name == study['chosen'] else ' '} {name}"
-
-
-def _setting(params: dict[str, Any] | None) -> str:
-    shown = {k: f"{v:.4g}" if isinstance(v, float) else v for k, v in (params or {}).items()}
-    return ", ".join(f"{name}={value}" for name, value in shown.items())
 
 
 def _paragraphs(*texts: str) -> str:

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from heldout.data.hashing import mix
 from heldout.data.table import Table
 from heldout.errors import HeldoutError
 from heldout.seeds import derive_seed
@@ -63,11 +64,8 @@ def _checked(table: Table, split: Split) -> Split:
 
 
 def _lots(ids: Array, seed: int) -> Array:
-    """A random number per unit that depends on that unit alone (the SplitMix64 mixer)."""
-    z = ids.astype(np.uint64) + np.uint64(derive_seed(seed, "lots") * 0x9E3779B97F4A7C15 % 2**64)
-    z = (z ^ (z >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
-    z = (z ^ (z >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)
-    return np.asarray(z ^ (z >> np.uint64(31)))
+    """A random number per unit that depends on that unit alone."""
+    return mix(ids + np.uint64(derive_seed(seed, "lots") * 0x9E3779B97F4A7C15 % 2**64))
 
 
 def _strata(table: Table) -> Array:

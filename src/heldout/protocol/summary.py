@@ -5,8 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from heldout.data.table import PARTS
+from heldout.data.table import PARTS, Schema
 from heldout.protocol.outcome import Outcome
+from heldout.protocol.partition import Assignment
 from heldout.stats.estimates import Estimates, Interval
 
 FORMAT = 1
@@ -62,10 +63,16 @@ def flat_metrics(estimates: Estimates) -> dict[str, Any]:
     return {name: value for name, value in numbers.items() if value is not None}
 
 
+def row_counts(assignment: Assignment, schema: Schema) -> dict[str, int]:
+    rows = dict(
+        zip(PARTS, np.bincount(assignment.part, minlength=len(PARTS)).tolist(), strict=True)
+    )
+    rows["excluded"] += len(schema.rows_without_target)
+    return rows
+
+
 def _rows(outcome: Outcome) -> dict[str, int]:
-    counts = np.bincount(outcome.assignment.part, minlength=len(PARTS)).tolist()
-    rows = dict(zip(PARTS, counts, strict=True))
-    rows["excluded"] += len(outcome.development.table.schema.rows_without_target)
+    rows = row_counts(outcome.assignment, outcome.development.table.schema)
     # When nested, rows are tested in turn, so they count under both train and test.
     rows["test"] = len(np.unique(np.concatenate([e.row for e in outcome.evaluations])))
     return rows

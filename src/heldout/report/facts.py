@@ -10,10 +10,10 @@ from heldout.data.checks import Check
 from heldout.protocol.choices import Candidate, Sweep
 from heldout.protocol.outcome import Outcome
 from heldout.report.blocks import Tag
-from heldout.report.numbers import count, percent, settings
 from heldout.report.style import palette
 from heldout.stats.estimates import Claim, Comparison, Interval
 from heldout.stats.metrics import Metric, metrics_for, primary_metric
+from heldout.stats.numbers import count, percent, settings
 from heldout.stats.predictions import BASELINE, Evaluation, Target
 
 _PEOPLE = ("Brier", "Huber", "Pearson", "Spearman")

@@ -6,9 +6,9 @@ from dataclasses import dataclass
 import numpy as np
 from matplotlib.ticker import MaxNLocator
 
-from heldout.report.numbers import number
 from heldout.report.plot import Axis, Band, Dots, Line, Mark, Rule, Segments, Values
 from heldout.stats.arrays import Array
+from heldout.stats.numbers import number
 
 PADDING = 0.04
 

@@ -1,10 +1,10 @@
 """The verdict in plain sentences, for the page and for the terminal."""
 
 from heldout.protocol.outcome import Outcome
-from heldout.report import numbers
 from heldout.report.facts import Facts
-from heldout.report.numbers import listed
+from heldout.stats import numbers
 from heldout.stats.estimates import Interval
+from heldout.stats.numbers import listed
 from heldout.stats.predictions import BASELINE
 
 UNDECIDED = {

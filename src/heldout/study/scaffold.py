@@ -55,11 +55,15 @@ def refuse_to_overwrite(study: Path, data: dict[Path, Path]) -> None:
         )
 
 
+def copy_missing(files: dict[Path, Path], study: Path = Path()) -> None:
+    for name, source in files.items():
+        if not (study / name).exists():
+            (study / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copyfile(source, study / name)
+
+
 def lay_out(data: dict[Path, Path]) -> None:
-    for name, source in (skeleton() | data).items():
-        if not name.exists():
-            name.parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, name)
+    copy_missing(skeleton() | data)
     ignore = Path(".gitignore")
     before = ignore.read_bytes() if ignore.exists() else b""
     if IGNORED.encode() not in before:

@@ -7,12 +7,12 @@ import numpy as np
 
 from heldout.analyses.findings import Findings, Record
 from heldout.analyses.words import spoken
-from heldout.report import numbers
 from heldout.report.analysis_views.series import column, interval_of
 from heldout.report.blocks import Block, Chart, Listing
 from heldout.report.forest import forest
 from heldout.report.plot import Axis, Dots, Line, Mark, Plot, Rule
 from heldout.report.style import COLOURS, GREY, INK
+from heldout.stats import numbers
 
 SHOWN = 15
 MOST_POINTS = 400

@@ -5,12 +5,12 @@ from functools import partial
 from hashlib import sha256
 
 from heldout.analyses.findings import Findings, Record
-from heldout.report import numbers
 from heldout.report.analysis_views.series import column, interval_of
 from heldout.report.blocks import Block, Chart, Listing, Text
 from heldout.report.forest import forest
 from heldout.report.plot import Axis, Dots, Mark, Plot, Rule
 from heldout.report.style import COLOURS, GREY, INK
+from heldout.stats import numbers
 from heldout.stats.predictions import BASELINE
 
 DATA = {"original": "study", "new": "new data"}

@@ -8,11 +8,11 @@ import numpy as np
 
 from heldout.analyses.findings import Findings, Record
 from heldout.analyses.words import figure, spoken
-from heldout.report import numbers
 from heldout.report.analysis_views.series import column
 from heldout.report.blocks import Block, Chart, Listing, Tag
 from heldout.report.plot import Axis, Band, Dots, Line, Mark, Plot, Rule, Segments
 from heldout.report.style import COLOURS, GREY, INK
+from heldout.stats import numbers
 
 SOURCES = {"training": "Training sample", "split": "Split", "seed": "Seed", "test": "Test sample"}
 

@@ -6,11 +6,11 @@ from functools import partial
 from heldout.analyses.findings import Findings, Record
 from heldout.analyses.monte_carlo import GOAL
 from heldout.analyses.words import spoken
-from heldout.report import numbers
 from heldout.report.analysis_views.series import column, series
 from heldout.report.blocks import Block, Chart, Listing
 from heldout.report.plot import Axis, Mark, Plot, Rule
 from heldout.report.style import COLOURS, palette
+from heldout.stats import numbers
 from heldout.stats.estimates import Interval
 
 FLATTERY = {

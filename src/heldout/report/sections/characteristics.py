@@ -7,11 +7,11 @@ from dataclasses import replace
 import numpy as np
 
 from heldout.data.characteristics import Summary
-from heldout.report import numbers
 from heldout.report.blocks import Block, Listing
 from heldout.report.facts import Facts, capital
-from heldout.report.numbers import MISSING, count
+from heldout.stats import numbers
 from heldout.stats.arrays import Array
+from heldout.stats.numbers import MISSING, count
 
 MOST_CATEGORIES = 8
 MOST_CLASSES = 100

@@ -5,9 +5,9 @@ from collections.abc import Iterator
 from heldout.report.blocks import Block, Listing, Tag, Text
 from heldout.report.dossier import Dossier
 from heldout.report.facts import Facts
-from heldout.report.numbers import count, listed
 from heldout.report.sections.data import flow
 from heldout.report.sections.methods import References, splitting
+from heldout.stats.numbers import count, listed
 
 FILLED, CHECKED, AUTHOR = Tag("filled"), Tag("checked"), Tag("left to the author")
 

@@ -5,14 +5,14 @@ from collections import Counter
 import numpy as np
 
 from heldout.data.table import EXCLUDED
-from heldout.report import numbers
 from heldout.report.blocks import Block, Chart, Text
 from heldout.report.facts import Facts
-from heldout.report.numbers import count, listed
 from heldout.report.plot import Axis, Plot, Segments
 from heldout.report.sections import characteristics, maps
 from heldout.report.style import GREY
+from heldout.stats import numbers
 from heldout.stats.arrays import Array
+from heldout.stats.numbers import count, listed
 
 MOST_BARS = 15
 

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 
-from heldout.report import numbers
 from heldout.report.blocks import Block, Listing, Text
 from heldout.report.facts import Facts, capital
 from heldout.report.scored import Scored
 from heldout.report.sections import confusion, ranking, residuals, risk
+from heldout.stats import numbers
 from heldout.stats.estimates import Interval
 from heldout.stats.predictions import BASELINE, Predictions
 

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 
 from heldout.analyses.findings import Findings
-from heldout.report import numbers
 from heldout.report.analysis_views import VIEWS
 from heldout.report.blocks import Block, Heading, Items, Listing, Text
 from heldout.report.facts import capital
+from heldout.stats import numbers
 
 MOST_ROWS = 40
 

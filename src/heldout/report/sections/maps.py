@@ -3,13 +3,13 @@
 import numpy as np
 
 from heldout.data.table import Table
-from heldout.report import numbers
 from heldout.report.blocks import Block, Chart
 from heldout.report.facts import Facts
 from heldout.report.plot import Axis, Plot
 from heldout.report.points import LIMIT, cloud, rounded, scatter
 from heldout.report.style import CLASS_COLOURS, INK, MARKERS, PALE
 from heldout.seeds import derive_rng
+from heldout.stats import numbers
 from heldout.stats.arrays import Array
 
 OTHERS = "(others)"

@@ -3,13 +3,13 @@
 from collections.abc import Iterable
 
 from heldout.protocol.selection import TIES
-from heldout.report import numbers
 from heldout.report.blocks import Block, Items, Text
 from heldout.report.dossier import Dossier
 from heldout.report.facts import Facts, kind_of
-from heldout.report.numbers import count, listed
 from heldout.report.sections.data import flow
 from heldout.report.sections.opening import TASKS, source
+from heldout.stats import numbers
+from heldout.stats.numbers import count, listed
 from heldout.stats.predictions import BASELINE
 from heldout.stats.sources import SOURCES
 

@@ -6,11 +6,11 @@ from pathlib import PureWindowsPath
 
 from heldout.config import Config
 from heldout.data.checks import Check
-from heldout.report import numbers
 from heldout.report.dossier import Dossier
 from heldout.report.facts import Facts, capital
-from heldout.report.numbers import count
 from heldout.report.wording import verdict
+from heldout.stats import numbers
+from heldout.stats.numbers import count
 
 TASKS = {
     "binary": "binary classification",

@@ -2,10 +2,10 @@
 
 import json
 
-from heldout.report import numbers
 from heldout.report.blocks import Block, Code, Graph, Heading, Listing, Text
 from heldout.report.dossier import Dossier
 from heldout.report.facts import without_folders
+from heldout.stats import numbers
 
 MOST_LOOKS = 100
 

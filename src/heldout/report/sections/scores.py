@@ -2,13 +2,13 @@
 
 from typing import Any
 
-from heldout.report import numbers
 from heldout.report.blocks import Block, Chart, Listing, Tag, Text
 from heldout.report.facts import Facts, capital
 from heldout.report.forest import forest
-from heldout.report.numbers import MISSING
 from heldout.report.plot import Plot
+from heldout.stats import numbers
 from heldout.stats.estimates import Claim, Comparison, Interval
+from heldout.stats.numbers import MISSING
 from heldout.stats.predictions import BASELINE
 
 ALGORITHMS_ABREAST = 4

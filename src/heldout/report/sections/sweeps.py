@@ -9,13 +9,13 @@ from typing import Any
 import numpy as np
 
 from heldout.protocol.choices import Sweep
-from heldout.report import numbers
 from heldout.report.blocks import Block, Chart, Listing, Tag, Text
 from heldout.report.facts import Facts, capital, kind_of, slugs, without_folders
-from heldout.report.numbers import MISSING
 from heldout.report.plot import Axis, Dots, Line, Mark, Plot
 from heldout.report.style import GREY, INK, MARKERS
+from heldout.stats import numbers
 from heldout.stats.arrays import Array
+from heldout.stats.numbers import MISSING
 
 MOST_LINES = 6
 MOST_DOTS = 300

@@ -1,6 +1,6 @@
 import pytest
 
-from heldout.report import numbers
+from heldout.stats import numbers
 from heldout.stats.estimates import Interval
 
 
