@@ -25,9 +25,11 @@ def test_links_lead_somewhere(page):
     assert [link for link in links if not (page.parent / link).exists()] == []
 
 
-def test_the_python_example(capsys):
-    exec(blocks("docs/commands.md", "python")[0], {})
-    assert capsys.readouterr().out.startswith("knn {'value': 0.9")
+def test_the_python_example():
+    names = {}
+    exec(blocks("docs/commands.md", "python")[0], names)
+    summary = names["result"].summary
+    assert (summary["chosen"], summary["beats_baseline"]) == ("knn", True)
 
 
 @pytest.mark.slow
