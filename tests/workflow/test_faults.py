@@ -27,8 +27,11 @@ def test_a_job_killed_for_memory_is_explained_and_made_up(fresh):
 
 @pytest.mark.slow
 @pytest.mark.skipif(os.geteuid() != 0, reason="mounting a small disk needs root")
-@pytest.mark.parametrize("kilobytes", [150, 700, 1500])
-def test_a_full_disk_is_explained_and_survived(fresh, original, tmp_path, kilobytes):
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.95])
+def test_a_full_disk_is_explained_and_survived(fresh, original, tmp_path, share):
+    written = [p for name in ("work", "results") for p in (original / name).rglob("*")]
+    needed = sum({p.stat().st_ino: p.stat().st_size for p in written if p.is_file()}.values())
+    kilobytes = int(share * needed / 1024)
     (tmp_path / "disk").mkdir()
     (tmp_path / "steps.sh").write_text(f"""
         set -e
