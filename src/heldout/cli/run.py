@@ -1,6 +1,9 @@
 """`heldout run`: Snakemake in this process, with progress and a closing summary."""
 
+import errno
 import gc
+import os
+import shutil
 import signal
 import sys
 from argparse import Namespace
@@ -11,7 +14,7 @@ from heldout.cli.progress import progress
 from heldout.config.loading import read_config
 from heldout.engine.glance import selection_text, study_text
 from heldout.engine.session import Session, current_session
-from heldout.errors import HeldoutError, raise_all
+from heldout.errors import HeldoutError, explain_os_error, raise_all
 from heldout.study.jobs import Job
 from heldout.study.layout import CONFIG, RESULTS
 from heldout.study.publish import is_current
@@ -92,4 +95,9 @@ def _raise_failures(session: Session) -> None:
             for cause in error.causes
         ]
     )
-    raise HeldoutError("Snakemake failed.", "See its message above, and the logs in work/logs/.")
+    # Snakemake's own records need space too, and it was told to be quiet.
+    if shutil.disk_usage(".").free < 2**20:
+        raise explain_os_error(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)))
+    raise HeldoutError(
+        "Snakemake failed.", "Run `snakemake` in the study to see why; logs are in work/logs/."
+    )
