@@ -16,6 +16,7 @@ import heldout
 from heldout.config import parse_config
 from heldout.data.collect import collect
 from heldout.protocol.partition import partition
+from heldout.protocol.tables import partition_table
 
 PLAIN = {
     "knn": (KNeighborsClassifier(), {"n_neighbors": [3, 8], "weights": ["uniform", "distance"]}),
@@ -94,6 +95,16 @@ def test_neither_row_order_nor_config_order_changes_a_number(cancer):
     second = heldout.compare(cancer.sample(frac=1, random_state=0), backwards).summary
     for key in ("chosen", "headline", "algorithms", "p_adjusted"):
         assert first[key] == second[key]
+
+
+def test_the_parts_copied_into_the_table_pin_the_test_rows(cancer):
+    cancer.loc[:2, "target"] = np.nan
+    data = {"target": "target"}
+    first = heldout.compare(cancer, {"data": data, "algorithms": ["knn"]}).outcome
+    parts = partition_table(first.assignment, first.development.table.schema).part.to_numpy()
+    wider = cancer.assign(part=parts, ratio=cancer["mean area"] / cancer["mean radius"])
+    second = heldout.compare(wider, {"data": data | {"split": "part"}, "algorithms": ["knn"]})
+    assert set(second.outcome.evaluations[0].row) == set(first.evaluations[0].row)
 
 
 def test_least_squares_on_the_prostate_data_gives_the_textbooks_error(shared):

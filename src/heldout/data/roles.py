@@ -20,6 +20,7 @@ _PARTS = {
     **dict.fromkeys(("train", "training"), TRAIN),
     **dict.fromkeys(("holdout", "hold-out", "validation", "valid", "val", "dev"), HOLDOUT),
     **dict.fromkeys(("test", "testing"), TEST),
+    "excluded": np.nan,  # as partition.csv marks a row without a target
 }
 
 
