@@ -38,10 +38,10 @@ class Clusters:
         if reading.draws is not None and np.isfinite(reading.draws).any():
             variance = max(variance, float(np.nanvar(reading.draws)) * count / max(count - 1, 1))
         down, up = reading.down * self.unseen_rows, reading.up * self.unseen_rows
-        if not (reading.stepwise and down + up):
-            # Nothing limits a row's sway here, so expect at least the largest that was seen.
+        if not (down and up):
+            # Where the metric names no row to fear, expect another like the furthest seen.
             seen = extremes(changes if self.moment is None else by_row)
-            down, up = max(down, seen[0]), max(up, seen[1])
+            down, up = down or seen[0], up or seen[1]
         # Quenouille's estimate, which is mere noise for a rough metric.
         bias = -float(reading.changes.sum()) if reading.draws is None else 0
         return Spread(reading.value, variance, float(squares @ changes), down, up, self.df, bias)

@@ -38,8 +38,8 @@ def across_folds(spreads: Sequence[Spread], evaluations: Sequence[Evaluation]) -
         float(values.mean()),
         max(corrected_variance(values, ratio), float(variance.mean()) / folds),
         float(third.mean()) / folds**2,
-        float(down.max()) / folds,
-        float(up.max()) / folds,
+        float(down.mean()) / folds,
+        float(up.mean()) / folds,
         len(kept) - 1,
         float(bias.mean()),
     )

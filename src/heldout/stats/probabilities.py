@@ -6,10 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from heldout.stats.arrays import Array
-from heldout.stats.statistic import Mean, Statistic
+from heldout.stats.statistic import Mean, Statistic, tempered
 
 EPSILON = float(np.finfo(float).eps)
 NEWTON_STEPS = 50
+
+
+class _MeanLoss(Mean):
+    def reach(self) -> tuple[float, float]:
+        return tempered(super().reach(), self.changes())
 
 
 def mean_of(loss: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Statistic]:
@@ -17,7 +22,8 @@ def mean_of(loss: Callable[[Array, Array], Array]) -> Callable[[Array, Array], S
 
     def bind(truth: Array, scores: Array) -> Statistic:
         truth, classes = truth.astype(np.intp), 2 if scores.ndim == 1 else scores.shape[1]
-        return Mean(loss(truth, scores), lambda: (loss((truth + 1) % classes, scores).mean(),))
+        other = (truth + 1) % classes
+        return _MeanLoss(loss(truth, scores), lambda: (loss(other, scores).mean(),))
 
     return bind
 

@@ -4,7 +4,10 @@ import numpy as np
 
 from heldout.stats.arrays import Array
 from heldout.stats.regression import correlation, pearson
-from heldout.stats.statistic import Statistic
+from heldout.stats.statistic import Statistic, tempered
+
+# What a control near the top of the ranking takes from average precision, in cases.
+TOP_CONTROL = 0.8
 
 
 def running(weights: Array) -> Array:
@@ -79,7 +82,7 @@ class Auroc(_TwoClasses):
     def reach(self) -> tuple[float, float]:
         # A misplaced row lands among the other class, so on average it passes half of it.
         step = 0.5 / (min(len(self.cases), len(self.controls)) + 1)
-        return step * self.value, step * (1 - self.value)
+        return tempered((step * self.value, step * (1 - self.value)), self.changes())
 
 
 class AveragePrecision(_TwoClasses):
@@ -118,10 +121,13 @@ class AveragePrecision(_TwoClasses):
     def reach(self) -> tuple[float, float]:
         m, n = len(self.cases), len(self.controls)
         # A misplaced case lands below about half of the controls, and a misplaced control among
-        # the cases; or above them all, which is to be feared as far as the classes overlap.
+        # the cases. One above them all, as from a wrong label, costs more: that is feared by the
+        # share of the other class that the worst placed row has passed.
         among = max(n / (2 * m + n), m / (m + 2 * n))
-        above = float(np.sqrt(self.value * (1 - self.value)) * np.log(m + 1))
-        return self.value * (among + above) / (m + 1), (1 - self.value) / (m + 1)
+        cases_passed = m - np.searchsorted(self.case_depth, self.control_depth[0])
+        passed = max(cases_passed / m, self.controls_down_to[-1] / n)
+        down = self.value * (among + TOP_CONTROL * float(passed))
+        return down / (m + 1), (1 - self.value) / (m + 1)
 
 
 class Spearman(Statistic):
@@ -149,4 +155,4 @@ class Spearman(Statistic):
     def reach(self) -> tuple[float, float]:
         # With no correlation, a row that is first in one order and last in the other moves 3 / n.
         step = 3 * (1 - self.value**2) / self.rows
-        return step, step
+        return step * (1 + self.value), step * (1 - self.value)

@@ -1,5 +1,6 @@
 """Statistics of one numeric target against its predictions."""
 
+import math
 from collections.abc import Callable
 from functools import cached_property
 
@@ -9,17 +10,26 @@ from heldout.stats.arrays import Array
 from heldout.stats.statistic import Mean, Statistic, Sums, extremes
 
 HUBER_DELTA = 1.0
-# The row not yet seen is this many root-mean-square errors out. Errors often have heavy tails,
-# and a small sample of them usually looks light-tailed.
-OUTLIER = 3.5
+# How many root-mean-square errors out the row not yet seen is. A sample that lacks its
+# population's long tail still hints at it by its shape, which moves that row further out.
+OUTLIER, PER_SKEWNESS, PER_KURTOSIS, FURTHEST = 3.25, 2.5, 7.0, 7.0
+# Fisher's scale lengthens the low side of a correlation as well.
+FURTHEST_FOR_CORRELATION = 5.5
 
 
 def _mean_of(loss: Callable[[Array], Array], errors: Array) -> Statistic:
     return Mean(loss(errors), lambda: (float(loss(_outlier(errors))),))
 
 
-def _outlier(errors: Array) -> Array:
-    return np.asarray(OUTLIER * np.sqrt(np.mean(errors * errors)))
+def _outlier(errors: Array, furthest: float = FURTHEST) -> Array:
+    centred = _shifted(errors)
+    standard = centred / (centred.std() or 1)
+    squares = standard * standard
+    skewness = np.mean(squares * standard)
+    # The smaller the sample, the more it understates the kurtosis.
+    excess = max(np.mean(squares * squares) - 3, 0) / len(errors) ** 0.25
+    distance = min(math.hypot(OUTLIER, PER_SKEWNESS * skewness, PER_KURTOSIS * excess), furthest)
+    return np.asarray(distance * np.sqrt(np.mean(errors * errors)))
 
 
 def mse(truth: Array, predicted: Array) -> Statistic:
@@ -74,7 +84,7 @@ def pearson(truth: Array, predicted: Array) -> Statistic:
         return np.array([np.ones(len(a)), a, b, a * a, b * b, a * b]).T
 
     a, b = _shifted(truth), _shifted(predicted)
-    outlier = _outlier(a - b * (a @ b) / (b @ b)) if b.any() else np.zeros(())
+    outlier = _outlier(a - b * (a @ b) / (b @ b or 1), FURTHEST_FOR_CORRELATION)
     return Sums(terms(a, b), correlation, terms(outlier[None], np.zeros(1)))
 
 
