@@ -3,33 +3,12 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-import numpy as np
-
+from calibration.populations import Enrolled, EqualScores, HeavyTailed, Mislabelled, ThreeTargets
 from heldout.data.generators.populations import Drift, Gaussian, Linear, Noise, Subjects
-from heldout.data.generators.sample import Generator, Sample
+from heldout.data.generators.sample import Generator
 
 SIZES = (30, 100, 500, 2000)
 VISITS = 5
-
-
-class HeavyTailed(Linear):
-    """Errors from Student's t with 5 degrees of freedom, or from a log-normal with σ = 0.8."""  # noqa: RUF002
-
-    skewed: bool = False
-
-    def sample(self, rows, rng):
-        x = rng.standard_normal((rows, self.features))
-        errors = rng.lognormal(0, 0.8, rows) if self.skewed else rng.standard_t(5, rows)
-        return Sample("regression", x, self.signal(x) + 0.77 * errors)
-
-
-class EqualScores(Gaussian):
-    """Each column is a score with an AUROC of Φ(separation / √2); they correlate by ½."""
-
-    def sample(self, rows, rng):
-        y = rng.integers(2, size=rows)
-        noise = rng.standard_normal((rows, self.features)) + rng.standard_normal((rows, 1))
-        return Sample("binary", noise / np.sqrt(2) + self.separation * y[:, None], y)
 
 
 @dataclass(frozen=True)
@@ -92,6 +71,12 @@ POPULATIONS = {
     "grouped regression": subjects(task="regression"),
     "autocorrelated regression": series(task="regression"),
 }
+FURTHER = {
+    "near-perfect, mislabelled": Mislabelled(features=3, separation=3.6),
+    "groups in time": Enrolled(features=3, separation=1.6),
+    "three labels": ThreeTargets(features=3, labels=True),
+    "three targets": ThreeTargets(features=3),
+}
 NULLS = {
     "noise": Noise(features=3),
     "noise, rare class": Gaussian(features=3, separation=0, priors=[9, 1]),
@@ -100,6 +85,7 @@ NULLS = {
     "noise, grouped": subjects(separation=0),
     "noise, autocorrelated": series(separation=0),
     "noise, autocorrelated regression": series(separation=0, task="regression"),
+    "noise, groups in time": Enrolled(features=3, separation=0),
 }
 SIX = {
     "logistic": {"grid": {}},
@@ -113,16 +99,19 @@ TWO = {name: SIX[name] for name in ("bayes", "tree")}
 COLUMNS = {f"x{k}": {"column": f"x{k}"} for k in range(1, 7)}
 SELECTED = {"logistic": {"grid": {}, "steps": {"select": {"k": 10}}}}
 NOISE, BALANCED = NULLS["noise"], POPULATIONS["balanced"]
+NESTED = ("balanced", "normal errors", "grouped regression", "autocorrelated regression")
 
 CELLS = (
     *(Cell("coverage", *entry, size) for entry in POPULATIONS.items() for size in SIZES),
+    *(Cell("coverage", *entry, size) for entry in FURTHER.items() for size in (30, 500)),
     Cell("coverage", "balanced", BALANCED, 30, "cv"),
-    Cell("coverage", "balanced", BALANCED, 100, "nested"),
-    Cell("coverage", "normal errors", POPULATIONS["normal errors"], 100, "nested"),
+    *(Cell("coverage", name, POPULATIONS[name], 100, "nested") for name in NESTED),
     *(Cell("findings", *entry, size) for entry in NULLS.items() for size in (30, 500)),
     Cell("findings", "noise, F1", NOISE, 30, metric="f1"),
     Cell("findings", "noise", NOISE, 30, "cv"),
     Cell("findings", "noise, two algorithms", NOISE, 100, "nested", TWO),
+    Cell("findings", "noise, grouped", NULLS["noise, grouped"], 100, "nested"),
+    Cell("findings", "noise, autocorrelated", NULLS["noise, autocorrelated"], 300, "nested"),
     Cell("findings", "noise, six algorithms", NOISE, 100, algorithms=SIX),
     Cell("findings", "noise, 10 of 5,000 features", Noise(features=5000), 30, algorithms=SELECTED),
     Cell("findings", "six equal models", EqualScores(features=6), 100, algorithms=COLUMNS),

@@ -15,20 +15,41 @@ from heldout.stats.metrics import metrics_for, primary_metric
 from heldout.stats.predictions import BASELINE
 
 BATCH = 50
-# The true score's own error adds 1/30 to the variance, which costs about 0.4 points of coverage.
-FRESH_PER_TEST_ROW, FEWEST_FRESH = 30, 6000
+FRESH_PER_TEST_ROW, FEWEST_FRESH, VAST_PER_FRESH = 15, 6000, 20
 USUAL_DRAWS = 400
 # Their intervals are those of another metric, mirrored or squared.
 TWINS = {"zero_one_loss", "false_positive_rate", "false_discovery_rate", "kl_divergence", "mse"}
 USUAL = {"accuracy", "balanced_accuracy", "auroc", "log_loss", "rmse", "r2", "pearson"}
 
 
+class Truth:
+    """True scores of a batch's models, from one fresh sample.
+
+    The models are alike, so they share nearly all of that sample's error. It is measured on the
+    first of them, against a far larger sample, and taken off.
+    """
+
+    def __init__(self, cell, rng):
+        rows = max(FRESH_PER_TEST_ROW * cell.test_units * cell.rows_per_unit, FEWEST_FRESH)
+        self.fresh = cell.population.sample(rows, rng)
+        self.vast = cell.population.sample(VAST_PER_FRESH * rows, rng)
+        self.error = None
+
+    def of(self, model, schema, metrics):
+        def scores(sample):
+            predictions = model.predict(simulated_table(schema, sample))
+            return np.array([metric.score(sample.y, predictions) for metric in metrics])
+
+        found = scores(self.fresh)
+        if self.error is None:
+            self.error = np.nan_to_num(found - scores(self.vast))
+        return found - self.error
+
+
 def batch(cell, number):
     """A record for each of BATCH studies; None for one that heldout refused to run."""
     rng = derive_rng(0, cell.key, number)
-    if cell.asks == "coverage":
-        rows = max(FRESH_PER_TEST_ROW * cell.test_units * cell.rows_per_unit, FEWEST_FRESH)
-        fresh = cell.population.sample(rows, rng)
+    truth = Truth(cell, rng) if cell.asks == "coverage" else None
     records = []
     for run in range(BATCH):
         sample = cell.population.sample(cell.units * cell.rows_per_unit, rng)
@@ -38,23 +59,22 @@ def batch(cell, number):
             records.append(None)
             continue
         with np.errstate(all="ignore"):
-            records.append(coverage(result, fresh) if cell.asks == "coverage" else findings(result))
+            records.append(coverage(result, truth) if truth else findings(result))
     return records
 
 
-def coverage(result, fresh):
+def coverage(result, truth):
     """By metric, as distances from the true score: the value, our bounds, the usual bounds."""
     outcome = result.outcome
     chosen, schema = outcome.selection.chosen, outcome.development.table.schema
-    predictions = result.models[chosen].predict(simulated_table(schema, fresh))
     metrics = [metric for metric in metrics_for(schema.target) if metric.name not in TWINS]
     usual = usual_scores(outcome, [m for m in metrics if m.name in USUAL], [chosen])[chosen]
     record = {}
-    for metric in metrics:
+    for metric, true in zip(metrics, truth.of(result.models[chosen], schema, metrics), strict=True):
         ours = outcome.estimates.scores[chosen][metric.name]
         bounds = usual_bounds(outcome, usual.get(metric.name))
         figures = np.array([ours.value, ours.low, ours.high, *bounds], dtype=float)
-        record[metric.name] = (figures - metric.score(fresh.y, predictions)).round(7).tolist()
+        record[metric.name] = (figures - true).round(7).tolist()
     return record
 
 
