@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from scipy import stats
 
 from heldout.config import parse_config
 from heldout.data.characteristics import describe
@@ -8,6 +9,7 @@ from heldout.data.checks import run_checks
 from heldout.data.collect import collect, conform, inferred_settings
 from heldout.data.table import TEST
 from heldout.errors import HeldoutError
+from heldout.protocol.partition import partition_at
 
 CONFIG = parse_config({"data": {"target": "outcome"}})
 
@@ -239,3 +241,31 @@ def test_labels_that_are_one_number_are_not_merged_in_silence(patients, read):
     frame = patients().assign(outcome=["1.1", "1.10", "2"] * 20)
     assert "'1.1' and '1.10' in 'outcome'" in failed(read(frame))["reading"]
     assert "reading" not in failed(read(frame, task="regression"))
+
+
+def rows_tested(frame, **data):
+    config = parse_config({"data": {"target": "outcome"} | data})
+    return set(partition_at(collect(config, frame), config, 0).test.row.tolist())
+
+
+@pytest.mark.parametrize("width", [0, 300])
+def test_a_column_added_after_init_moves_no_row(width, patients, read):
+    rng = np.random.default_rng(0)
+    frame = patients().join(pd.DataFrame(rng.normal(size=(60, width))).add_prefix("gene"))
+    written = inferred_settings(CONFIG, read(frame))
+    assert rows_tested(frame, **written) == rows_tested(frame)
+    wider = frame.copy()
+    wider.insert(1, "age squared", frame.age**2)
+    assert rows_tested(wider, **written) == rows_tested(frame) != rows_tested(wider)
+    assert rows_tested(frame[frame.columns[::-1]]) == rows_tested(frame)
+
+
+def test_rows_that_agree_in_the_drawing_columns_are_drawn_apart(patients):
+    frame = patients(600)
+    towns = frame.town[[row - 1 for row in rows_tested(frame, drawn_by=["town"])]]
+    assert stats.chisquare(towns.value_counts().reindex(frame.town.unique())).pvalue > 0.001
+
+
+def test_losing_a_drawing_column_is_refused(patients, read):
+    with pytest.raises(HeldoutError, match="'dose', by which its test rows were drawn"):
+        read(patients().drop(columns="dose"), drawn_by=["age", "dose"])

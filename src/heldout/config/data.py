@@ -27,6 +27,12 @@ class DataConfig(Section):
     time: Name | None = Field(None, description="The column by which earlier rows predict later.")
     split: Name | None = Field(None, description="A column of train / holdout / test.")
     drop: Names = Field([], description="Columns that are not features.")
+    drawn_by: Names = Field(
+        [],
+        description="The columns whose values draw each row's part, so that adding others moves "
+        "no row. Changing the list draws new test rows. Left out: all but identifiers, or 100 "
+        "of them in a wider table.",
+    )
     types: dict[Name, Kind] = Field(
         {},
         description="`number`, `category` or `date` by column, where the inferred type is wrong. "

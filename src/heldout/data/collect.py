@@ -17,7 +17,7 @@ from heldout.data.identifiers import (
     refuse_undeclared_subjects,
 )
 from heldout.data.marks import marks
-from heldout.data.names import listing
+from heldout.data.names import fold, listing
 from heldout.data.roles import find_roles, noting, parts, require
 from heldout.data.rows import arrange, labelled_rows
 from heldout.data.sources import load_source
@@ -32,6 +32,7 @@ __all__ = ["collect", "conform", "inferred_settings"]
 
 _WRITTEN_COLUMNS = 60
 _STRAYS_KEPT = 100
+_DRAWING_COLUMNS = 100
 
 
 def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
@@ -53,7 +54,8 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
         for column, seen in described
         if not (seen.names_rows or (seen.constant and column.kind == "category"))
     ]
-    key = row_hashes(keyed, len(source))
+    drawing = roles.drawn_by or _some_of(keyed)
+    key, drawn = row_hashes(keyed, len(source)), row_hashes(drawing, len(source))
 
     errors: list[HeldoutError] = []
     with noting(errors):
@@ -81,9 +83,10 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
         strays={c.name: dict(list(c.strays.items())[:_STRAYS_KEPT]) for c in features if c.strays},
         possible_groups=groups,
         possible_times=tuple(c.name for c, seen in described if could_be_time(c, seen)),
+        drawn_by=tuple(column.name for column in drawing),
     )
     tie = row_hashes((column for column, seen in described if seen.names_rows), len(source))
-    table = arrange(schema, [c.values for c in features], y, key, tie, part, roles, data)
+    table = arrange(schema, [c.values for c in features], y, key, drawn, tie, part, roles, data)
     found = marks(keyed, roles.targets, key, table.schema.repeats_by_chance)
     return replace(table, schema=replace(table.schema, marks=found))
 
@@ -107,7 +110,17 @@ def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
     types = {f.name: f.kind for f in plain if narrow or f.kind != "number"}
     drop = [n for n, why in schema.dropped.items() if narrow or why not in ("constant", "empty")]
     listed = {"types": types if len(types) <= _WRITTEN_COLUMNS else config.data.types, "drop": drop}
+    if not (schema.group or schema.time or config.data.split):
+        listed["drawn_by"] = list(schema.drawn_by)
     return settings | {key: value for key, value in listed.items() if value}
+
+
+def _some_of(columns: list[Column]) -> list[Column]:
+    """Few enough to write down, from all over the table, whatever the columns' order."""
+    if len(columns) <= _DRAWING_COLUMNS:
+        return columns
+    by_name = sorted(columns, key=lambda column: fold(column.name))
+    return [by_name[k * len(columns) // _DRAWING_COLUMNS] for k in range(_DRAWING_COLUMNS)]
 
 
 def _infinities(columns: list[Column]) -> list[str]:

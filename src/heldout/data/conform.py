@@ -63,7 +63,7 @@ def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, label
     roles = Roles(targets, group, time, None, {}, set(), extra)
     schema = replace(schema, marks=marks(keyed, targets, key, schema.repeats_by_chance))
     y, tie = target_values(targets, target, data), row_hashes(new.columns, len(new))
-    return arrange(schema, features, y, key, tie, None, roles, data)
+    return arrange(schema, features, y, key, key, tie, None, roles, data)
 
 
 def _matched(new: Source, needed: list[str], optional: list[str]) -> dict[str, Column]:

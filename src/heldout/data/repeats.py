@@ -41,21 +41,22 @@ def numbered(key: Array) -> Array:
 
 
 def find_units(
-    key: Array, alike: Array | None, group: Array | None, time: Array | None, known: Array
+    drawn: Array, alike: Array | None, group: Array | None, time: Array | None, known: Array
 ) -> Units:
-    """`key` is sorted. `alike` is None where repeated rows are independent.
+    """A row's id comes from its hash in `drawn`. `alike` is None where repeats are independent.
 
     Copies take the id of their first `known` row, so that no such id depends on a test row.
     """
     if group is not None:
         return Units("group", group if alike is None else _linked(group, alike), time)
-    ids = numbered(key)
+    ids, order = np.empty_like(drawn), np.lexsort((~known, drawn))
+    ids[order] = numbered(drawn[order])
     if alike is None:
         return Units("row", ids, time)
     order = np.argsort(~known, kind="stable")
     patterns, first = np.unique(alike[order], return_index=True)
     ids = ids[order[first]][np.searchsorted(patterns, alike)]
-    return Units("repeat" if len(patterns) < len(key) else "row", ids, time)
+    return Units("repeat" if len(patterns) < len(drawn) else "row", ids, time)
 
 
 def _linked(group: Array, alike: Array) -> Array:

@@ -39,12 +39,17 @@ def arrange(
     features: Sequence[Array],
     y: Array,
     key: Array,
+    drawn: Array,
     tie: Array,
     part: Array | None,
     roles: Roles,
     config: DataConfig,
 ) -> Table:
-    """The arrays are in the file's order. `tie` orders rows that differ in identifiers alone."""
+    """The arrays are in the file's order.
+
+    `key` hashes a row's content and `drawn` the part of it that draws its lot. `tie` orders rows
+    that differ in identifiers alone.
+    """
     rows = labelled_rows(y)
     unlabelled = np.flatnonzero(np.isnan(y).any(axis=1)) + 1
     rows = rows[np.lexsort([by[rows] for by in (tie, part, key) if by is not None])]
@@ -74,7 +79,7 @@ def arrange(
         shaped(y[rows], schema.target),
         rows + 1,
         key[rows],
-        find_units(key[rows], None if by_chance else alike, group, time, known),
+        find_units(drawn[rows], None if by_chance else alike, group, time, known),
         part,
         {name: extra_values(column, rows) for name, column in roles.extra.items()},
     )

@@ -26,10 +26,10 @@ class Schema:
     """What the source's columns were taken to mean. `dropped` gives the reason by column.
 
     Two tables share one of their `marks` when they are substantially the same data. `keyed` names
-    the columns behind `Table.key`. With `repeats_by_chance`, equal keys do not mean the same row.
-    `notes` say what reading set aside or assumed. `strays` holds, by column of numbers or dates,
-    the words that were read as missing, each with its first row. `possible_groups` says, by
-    column, why it might mark groups.
+    the columns behind `Table.key`, and `drawn_by` those behind the ids of ungrouped rows. With
+    `repeats_by_chance`, equal keys do not mean the same row. `notes` say what reading set aside or
+    assumed. `strays` holds, by column of numbers or dates, the words that were read as missing,
+    each with its first row. `possible_groups` says, by column, why it might mark groups.
     """
 
     target: Target
@@ -45,6 +45,7 @@ class Schema:
     strays: dict[str, dict[str, int]] = field(default_factory=dict)
     possible_groups: dict[str, str] = field(default_factory=dict)
     possible_times: tuple[str, ...] = ()
+    drawn_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
