@@ -30,12 +30,27 @@ def test_batches_change_no_value(make, monkeypatch):
 
     def drawn():
         values = bootstrap.resample(metrics_for(target), evaluation.truth, models, unit, 30, 1)
-        return np.vstack([parts for by_metric in values for parts in by_metric])
+        return np.sort(np.vstack([parts for by_metric in values for parts in by_metric]))
 
     whole = drawn()
     monkeypatch.setattr(bootstrap, "BATCH", 80 * 7)
     monkeypatch.setattr(bootstrap, "PREPARED", 80 * 9)
     assert drawn() == pytest.approx(whole, abs=1e-6, nan_ok=True)
+
+
+@pytest.mark.parametrize("units", [30, 300])
+def test_turned_resamples_give_bounds_as_steady_as_independent_ones(units):
+    rng, draws, runs = np.random.default_rng(units), 333, 600
+    errors = []
+    for _ in range(runs):
+        values = rng.normal(size=units)
+        weights = np.vstack(list(bootstrap.unit_weights(np.arange(units), draws, rng)))
+        assert weights.shape == (draws, units)
+        assert (weights.sum(axis=1) == units).all()
+        z = (weights @ values / units - values.mean()) / (values.std() / np.sqrt(units))
+        errors.append(np.mean(z > stats.norm.isf(0.1)) - 0.1)
+    assert np.mean(errors) == pytest.approx(0, abs=0.003)
+    assert np.std(errors) == pytest.approx(np.sqrt(0.1 * 0.9 / draws), rel=0.1)
 
 
 def test_counts_drawn_directly_are_binomial(make):

@@ -17,6 +17,8 @@ from heldout.stats.predictions import Predictions
 BATCH = 2**16
 # Rows × classes prepared at once. Past it, the same weights are drawn again for the next ones.
 PREPARED = 2**22
+# More turns of one draw would add over 3% to the Monte Carlo variance of a bound.
+UNITS_PER_TURN, MOST_TURNS = 10, 100
 
 
 def batches(draws: int, width: int) -> Iterator[int]:
@@ -25,13 +27,24 @@ def batches(draws: int, width: int) -> Iterator[int]:
 
 
 def unit_weights(unit: Array, draws: int, rng: np.random.Generator) -> Iterator[Array]:
-    """Batches of (draws, rows): how often each row's unit was drawn."""
+    """Batches of (draws, rows): how often each row's unit was drawn.
+
+    Drawing costs more than most metrics do, so one draw's counts serve several resamples, each
+    time moved round the units by another step. Every one is an exact bootstrap resample, and
+    they are all but uncorrelated, since units stand in the order of their hashes.
+    """
     count = int(unit.max()) + 1
-    for size in batches(draws, len(unit)):
+    turns = min(max(count // UNITS_PER_TURN, 1), MOST_TURNS)
+    steps = rng.choice(count, turns, replace=False)
+    for size in batches(math.ceil(draws / turns), len(unit)):
         slots = rng.integers(count, size=(size, count))
         slots += np.arange(size)[:, None] * count
         times = np.bincount(slots.ravel(), minlength=slots.size).reshape(size, count).astype(float)
-        yield times if count == len(unit) else times.take(unit, axis=1)
+        twice = np.hstack([times, times])
+        for turn, step in enumerate(steps[:draws]):
+            turned = twice[: math.ceil((draws - turn) / turns), step : step + count]
+            yield turned if count == len(unit) else turned.take(unit, axis=1)
+        draws -= size * turns
 
 
 def resample(

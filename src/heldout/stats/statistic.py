@@ -63,7 +63,12 @@ class Mean(Statistic):
         return float(self.terms.sum() / self.rows)
 
     def at(self, weights: Array) -> Array:
-        return np.asarray(weights @ self.terms / weights.sum(axis=1))
+        # A product with ones is several times as fast as NumPy's sum.
+        return np.asarray(weights @ self.terms / (weights @ self._ones))
+
+    @cached_property
+    def _ones(self) -> Array:
+        return np.ones(self.rows)
 
     def changes(self) -> Array:
         return np.asarray((self.terms - self.value) / (self.rows - 1))
