@@ -136,3 +136,21 @@ def test_no_parkinsons_patient_is_on_two_sides(shared):
     (parts,) = partition(collect(config), config)
     subject = pd.read_csv(path)["subject#"].to_numpy()[parts.assignment.row - 1]
     assert pd.Series(parts.assignment.part).groupby(subject).nunique().tolist() == [1] * 42
+
+
+def test_a_holdout_of_one_class_is_named():
+    day = np.arange(100)
+    frame = pd.DataFrame({"day": day, "x": np.sin(day), "y": (day % 2) * (day // 20 != 3)})
+    config = {"data": {"target": "y", "time": "day"}, "algorithms": {"logistic": {"grid": {}}}}
+    with pytest.raises(heldout.HeldoutError, match="All rows of the holdout have the same target"):
+        heldout.compare(frame, config)
+    assert heldout.compare(frame, config | {"selection": {"method": "cv"}}).summary["chosen"]
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+def test_a_single_test_group_gives_no_interval_and_no_noise():
+    rng = np.random.default_rng(0)
+    frame = pd.DataFrame({"g": np.arange(100) // 20, "x": rng.random(100), "y": rng.random(100)})
+    config = {"algorithms": {"linear": {}}, "analyses": ["importance"]}
+    summary = heldout.compare(frame, config | {"data": {"target": "y", "group": "g"}}).summary
+    assert (summary["headline"]["low"], summary["beats_baseline"]) == (None, False)

@@ -47,3 +47,28 @@ def test_exact_coverage_of_accuracy_at_every_true_value(make, rows):
 def test_at_500_rows_it_is_close_to_wilsons(make, right):
     expected = stats.binomtest(right, 500).proportion_ci(method="wilson")
     assert accuracy_bounds(make, 500, right) == pytest.approx(expected, abs=0.002)
+
+
+def headline(evaluation, target, truth, model, metric):
+    models = evaluation.predictions | {"m0": model}
+    evaluation = replace(evaluation, truth=truth, predictions=models)
+    return estimate([evaluation], "m0", target, metric, InferenceConfig(), 1, True).headline
+
+
+def test_rmse_covers_with_30_log_normal_errors(make):
+    evaluation, target = make("regression", rows=30, signals=[])
+    errors = stats.lognorm(0.8)
+    samples = errors.rvs((2000, 30), random_state=0) - errors.mean()
+    found = [headline(evaluation, target, y, Predictions(0 * y), "rmse") for y in samples]
+    assert np.mean([each.low <= errors.std() <= each.high for each in found]) >= 0.9
+
+
+def test_an_auroc_near_1_is_within_15_percent_of_the_ideal_width(make):
+    evaluation, target = make(rows=500, signals=[])
+    y, rng = evaluation.truth, np.random.default_rng(0)
+    models = (Predictions(y, 3.3 * y + rng.normal(size=500)) for _ in range(2000))
+    found = [headline(evaluation, target, y, model, "auroc") for model in models]
+    value, low, high = np.array([(each.value, each.low, each.high) for each in found]).T
+    truth = stats.norm.cdf(3.3 / np.sqrt(2))
+    assert np.mean((low <= truth) & (truth <= high)) >= 0.93
+    assert np.mean(high - low) <= 1.15 * 3.92 * value.std()

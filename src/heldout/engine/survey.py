@@ -14,6 +14,7 @@ from heldout.engine.plan import replication_files
 from heldout.errors import HeldoutError, raise_all
 from heldout.protocol.algorithms import Roster, resolve_algorithms
 from heldout.protocol.partition import Assignment, Partition, partition_at
+from heldout.protocol.sweep import refuse_unscorable
 from heldout.stats.metrics import metrics_for, primary_metric
 
 
@@ -27,7 +28,9 @@ class Survey:
 def survey(config: Config, table: Table) -> Survey:
     target, parts = table.schema.target, partition_at(table, config, 0)
     errors = _errors_of(
-        partial(primary_metric, config.selection.metric, target),
+        lambda: refuse_unscorable(
+            parts.development, primary_metric(config.selection.metric, target)
+        ),
         partial(metrics_for, target, config.inference.metrics),
     )
     try:

@@ -9,7 +9,7 @@ from heldout.protocol.choices import Selection
 from heldout.protocol.model import Model, refit
 from heldout.protocol.partition import Development, Partition, partition
 from heldout.protocol.selection import rank, select
-from heldout.protocol.sweep import sweep
+from heldout.protocol.sweep import refuse_unscorable, sweep
 from heldout.stats.estimates import Estimates
 from heldout.stats.inference import estimate
 from heldout.stats.metrics import Metric, primary_metric
@@ -29,6 +29,7 @@ class Run:
 
 
 def choose(development: Development, roster: Roster, metric: Metric) -> Selection:
+    refuse_unscorable(development, metric)
     algorithms = roster.algorithms.values()
     return select([rank(a, sweep(a, development, metric), metric) for a in algorithms], metric)
 

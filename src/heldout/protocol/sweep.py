@@ -9,6 +9,7 @@ from math import ceil, isfinite, sqrt
 import numpy as np
 
 from heldout.data.table import Table
+from heldout.errors import HeldoutError
 from heldout.protocol.costs import Shape, megabytes, seconds
 from heldout.protocol.families import families
 from heldout.protocol.fitting.algorithm import Algorithm
@@ -111,6 +112,21 @@ def _scored(trial: Trial, attempt: Attempt, new: Table, metric: Metric) -> Trial
         other = primary_metric("accuracy", new.schema.target)
     stand_in = other.score(new.y, predictions) * (1 if other.higher_is_better else -1)
     return replace(trial, reason=reason, stand_in=float(stand_in) if isfinite(stand_in) else None)
+
+
+def refuse_unscorable(development: Development, metric: Metric) -> None:
+    """Rows of one class, as a short stretch of time may hold, can rank no model on most metrics."""
+    table = development.table
+    if any(np.ptp(table.y[split.score]) for split in development.splits):
+        return
+    held = (table.take(split.score) for split in development.splits)
+    if not any(isfinite(metric.score(rows.y, _perfect(rows))) for rows in held):
+        where = "the holdout" if len(development.splits) == 1 else "each fold"
+        raise HeldoutError(
+            f"All rows of {where} have the same target, so {metric.name} cannot rank models.",
+            "Hold out more rows, by `partition.holdout` or fewer `selection.folds`; or change "
+            "`selection.method` or `selection.metric`.",
+        )
 
 
 def _perfect(table: Table) -> Predictions:

@@ -4,6 +4,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+import numpy as np
+
 from heldout.config.inference import InferenceConfig
 from heldout.stats import bootstrap
 from heldout.stats.arrays import Array
@@ -47,6 +49,7 @@ class Scorer:
         self.bootstraps = self.method in ("percentile", "bca")
         self.independent_rows = not self.nested and self.designs[0].independent_rows
 
+    @np.errstate(all="ignore")
     def score(self, metric: Metric, model: Sequence[Predictions], constant: bool = False) -> Score:
         readings, parts = [], []
         for evaluation, design, predictions in zip(
@@ -71,6 +74,7 @@ class Scorer:
             next(filter(None, map(metric.unavailable, model)), metric.undefined),
         )
 
+    @np.errstate(all="ignore")
     def spread(self, readings: Sequence[Reading]) -> Spread:
         spreads = [d.spread(r) for d, r in zip(self.designs, readings, strict=True)]
         return across_folds(spreads, self.evaluations)
