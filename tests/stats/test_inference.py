@@ -128,3 +128,13 @@ def test_tiny_test_sets_give_finite_numbers_or_none(make, kind, method, rows, gr
     assert "np." not in repr(found)
     if rows == 1 or group is not None:
         assert (found.headline.low, found.headline_test.p) == (None, 1)
+
+
+def test_a_missed_rare_class_does_not_hide_a_clear_lead_over_the_baseline(make):
+    evaluation, target = make("multiclass", rows=300, signals=[], group=np.arange(300) // 2)
+    truth = np.append([3, 3], np.arange(298) % 3)
+    predicted = np.where(np.arange(300) % 5 < 2, (truth + 1) % 3, truth)
+    evaluation = with_model(replace(evaluation, truth=truth), m0=Predictions(predicted))
+    found = run(evaluation, target, only_primary=True)
+    assert found.headline.low > 0.35
+    assert found.headline_test.p < 0.001

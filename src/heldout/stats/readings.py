@@ -27,11 +27,11 @@ class Reading:
     draws: Array | None = None
 
     def __sub__(self, other: Self) -> Self:
-        """The paired difference. An unseen row might be miscounted by either model alone."""
+        """The paired difference. An unseen row might move either model's count alone."""
         changes = self.changes - other.changes
-        reach = max(self.down, self.up, other.down, other.up) if self.stepwise else 0
+        down, up = (max(self.down, other.up), max(self.up, other.down)) if self.stepwise else (0, 0)
         draws = None if self.draws is None or other.draws is None else self.draws - other.draws
-        return type(self)(self.value - other.value, changes, reach, reach, self.stepwise, draws)
+        return type(self)(self.value - other.value, changes, down, up, self.stepwise, draws)
 
 
 def missing(rows: int) -> Reading:
