@@ -3,7 +3,14 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from calibration.populations import Enrolled, EqualScores, HeavyTailed, Mislabelled, ThreeTargets
+from calibration.populations import (
+    Enrolled,
+    EqualScores,
+    HeavyTailed,
+    Mislabelled,
+    RareSubjects,
+    ThreeTargets,
+)
 from heldout.data.generators.populations import Drift, Gaussian, Linear, Noise, Subjects
 from heldout.data.generators.sample import Generator
 
@@ -99,6 +106,8 @@ TWO = {name: SIX[name] for name in ("bayes", "tree")}
 COLUMNS = {f"x{k}": {"column": f"x{k}"} for k in range(1, 7)}
 SELECTED = {"logistic": {"grid": {}, "steps": {"select": {"k": 10}}}}
 NOISE, BALANCED = NULLS["noise"], POPULATIONS["balanced"]
+NEAREST = {"knn": {"grid": {"n_neighbors": [1]}}}
+RARE_SUBJECTS = RareSubjects(features=3, visits=VISITS, separation=0)
 NESTED = ("balanced", "normal errors", "grouped regression", "autocorrelated regression")
 
 CELLS = (
@@ -108,6 +117,7 @@ CELLS = (
     *(Cell("coverage", name, POPULATIONS[name], 100, "nested") for name in NESTED),
     *(Cell("findings", *entry, size) for entry in NULLS.items() for size in (30, 500)),
     Cell("findings", "noise, F1", NOISE, 30, metric="f1"),
+    Cell("findings", "noise, grouped, rare classes", RARE_SUBJECTS, 100, algorithms=NEAREST),
     Cell("findings", "noise", NOISE, 30, "cv"),
     Cell("findings", "noise, two algorithms", NOISE, 100, "nested", TWO),
     Cell("findings", "noise, grouped", NULLS["noise, grouped"], 100, "nested"),

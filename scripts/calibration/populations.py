@@ -51,6 +51,15 @@ class Enrolled(Subjects):
         return replace(sample, time=sample.group + np.arange(rows) % self.visits)
 
 
+class RareSubjects(Subjects):
+    """Subjects of four classes with 45%, 40%, 12% and 3%, which the features say nothing of."""
+
+    def sample(self, rows, rng):
+        sample = super().sample(rows, rng)
+        classes = rng.choice(4, sample.group[-1], p=[0.45, 0.4, 0.12, 0.03])
+        return replace(sample, task="multiclass", y=classes[sample.group - 1], classes=4)
+
+
 class ThreeColumns(Sample):
     names_of_y = ("y1", "y2", "y3")
 
