@@ -138,3 +138,21 @@ def test_a_missed_rare_class_does_not_hide_a_clear_lead_over_the_baseline(make):
     found = run(evaluation, target, only_primary=True)
     assert found.headline.low > 0.35
     assert found.headline_test.p < 0.001
+
+
+def test_groups_drawn_by_class_narrow_precision_as_rows_do(make):
+    rows, target = make(rows=600, signals=[2])
+    twice = np.arange(1200) // 2
+    models = {
+        name: Predictions(p.predicted[twice], p.scores[twice], True)
+        for name, p in rows.predictions.items()
+    }
+    units = Units("group", twice.astype(np.uint64))
+    groups = Evaluation(rows.truth[twice], units, twice, models, "m0", 1)
+
+    def precision(evaluation, drawn_from):
+        drawn = replace(evaluation, stratified_from=drawn_from * len(evaluation.truth))
+        return width(run(drawn, target, "precision", True).headline)
+
+    assert precision(groups, 5) == pytest.approx(precision(rows, 5), rel=0.01)
+    assert precision(groups, 5) < 0.95 * precision(groups, 0)

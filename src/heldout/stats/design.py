@@ -68,21 +68,26 @@ class Design:
         self.count = self.clusterings[0].count
         self.independent_rows = self.count == rows and units.time is None
         self.fixed = 0.0
-        by_class = target.task in ("binary", "multiclass") and self.independent_rows
+        by_class = target.task in ("binary", "multiclass") and units.time is None
         if by_class and evaluation.stratified_from > rows:
-            _, self.strata, self.class_sizes = np.unique(
-                evaluation.truth, return_inverse=True, return_counts=True
+            self._allow_for_strata(evaluation.truth, rows / evaluation.stratified_from)
+
+    def _allow_for_strata(self, truth: Array, share: float) -> None:
+        """Class shares vary only as much as the whole table's, which the test units copy."""
+        classes = truth[np.unique(self.unit, return_index=True)[1]]
+        if (classes[self.unit] == truth).all():
+            _, strata, self.class_sizes = np.unique(
+                classes, return_inverse=True, return_counts=True
             )
-            # Class shares vary only as much as the whole table's, which the test rows copy.
-            varying = rows / evaluation.stratified_from + SMALL_CLASS / self.class_sizes.min()
-            self.fixed = max(1 - math.sqrt(varying), 0)
+            self.strata = strata[self.unit]
+            self.fixed = max(1 - math.sqrt(share + SMALL_CLASS / self.class_sizes.min()), 0)
 
     def spread(self, reading: Reading) -> Spread:
         """With both groups and time, the clustering that gives the wider interval counts."""
         changes = reading.changes - reading.changes.mean()
         if self.fixed:
             means = np.bincount(self.strata, changes) / self.class_sizes
-            changes -= self.fixed * means[self.strata]
+            changes -= self.fixed * means[self.strata] / self.clusterings[0].sizes[self.unit]
         first, *others = (clusters.spread(reading, changes) for clusters in self.clusterings)
         return max(first, *others, key=_width) if others else first
 
