@@ -46,7 +46,7 @@ def width_table(results):
             widths = {metric: found[2] for metric, found in rates(records).items()}
             primary = "rmse" if "rmse" in widths else "auroc"
             primary = "balanced_accuracy" if cell.name == "four classes" else primary
-            wide = ", ".join(f"{m} {w:.2f}" for m, w in widths.items() if w > WIDTH) or "none"
+            wide = ", ".join(f"{m} {w:.3f}" for m, w in widths.items() if w > WIDTH) or "none"
             median = np.median(list(widths.values()))
             lines.append([cell.name, f"{widths[primary]:.2f}", f"{median:.2f}", wide])
     return _markdown(lines)
@@ -84,7 +84,7 @@ def shortfalls(results):
             rate = found_rates(records)[3 if cell.name.startswith("noise") else 2]
             if rate > FALSE_FINDINGS:
                 lines.append([*start, "false findings", f"{rate:.1%}", f"{FALSE_FINDINGS:.0%}"])
-    return _markdown(lines)
+    return _markdown(lines) if lines[1:] else "None."
 
 
 def render(results):
