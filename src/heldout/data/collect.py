@@ -55,7 +55,9 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
         if not (seen.names_rows or (seen.constant and column.kind == "category"))
     ]
     drawing = roles.drawn_by or _some_of(keyed)
-    key, drawn = row_hashes(keyed, len(source)), row_hashes(drawing, len(source))
+    key = row_hashes(keyed, len(source))
+    same = sorted(c.name for c in drawing) == sorted(c.name for c in keyed)
+    drawn = key if same else row_hashes(drawing, len(source))
 
     errors: list[HeldoutError] = []
     with noting(errors):

@@ -6,15 +6,14 @@ from functools import cached_property
 import numpy as np
 
 from heldout.stats.arrays import Array
-from heldout.stats.statistic import Mean, Statistic, tempered
+from heldout.stats.statistic import Mean, Statistic
 
 EPSILON = float(np.finfo(float).eps)
 NEWTON_STEPS = 50
 
 
 class _MeanLoss(Mean):
-    def reach(self) -> tuple[float, float]:
-        return tempered(super().reach(), self.changes())
+    guesses_reach = True
 
 
 def mean_of(loss: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Statistic]:

@@ -4,7 +4,7 @@ import numpy as np
 
 from heldout.stats.arrays import Array
 from heldout.stats.regression import correlation, pearson
-from heldout.stats.statistic import Statistic, tempered
+from heldout.stats.statistic import Statistic
 
 # What a control near the top of the ranking takes from average precision, in cases.
 TOP_CONTROL = 0.8
@@ -60,6 +60,8 @@ class _TwoClasses(Statistic):
 class Auroc(_TwoClasses):
     """The chance that a case outranks a control. Its jackknife variance is DeLong's."""
 
+    guesses_reach = True
+
     def __init__(self, truth: Array, scores: Array) -> None:
         super().__init__(truth, scores)
         self.controls_above = np.searchsorted(self.control_depth, self.case_depth, "left")
@@ -82,7 +84,7 @@ class Auroc(_TwoClasses):
     def reach(self) -> tuple[float, float]:
         # A misplaced row lands among the other class, so on average it passes half of it.
         step = 0.5 / (min(len(self.cases), len(self.controls)) + 1)
-        return tempered((step * self.value, step * (1 - self.value)), self.changes())
+        return step * self.value, step * (1 - self.value)
 
 
 class AveragePrecision(_TwoClasses):

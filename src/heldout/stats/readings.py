@@ -11,6 +11,9 @@ from heldout.stats.arrays import Array
 from heldout.stats.metric import Metric
 from heldout.stats.predictions import Predictions
 
+# A guess at how far a misplaced row moves a metric counts as this many such rows seen.
+GUESS_ROWS = 4
+
 
 @dataclass(frozen=True)
 class Reading:
@@ -56,7 +59,17 @@ def read_parts(
         # The last row of a class cannot be left out; `reach` speaks for it.
         changes[~np.isfinite(changes)] = 0
         down, up = (0, 0) if exact else statistic.reach()
+        if statistic.guesses_reach:
+            down, up = _tempered(down, -changes), _tempered(up, changes)
         yield Reading(statistic.value, changes, down, up, metric.stepwise)
+
+
+def _tempered(reach: float, changes: Array) -> float:
+    """A guessed reach, drawn towards the moves seen on its side, each weighted by its size."""
+    if not reach:
+        return 0.0
+    moves = np.maximum(changes, 0)
+    return float((GUESS_ROWS * reach**2 + moves @ moves) / (GUESS_ROWS * reach + moves.sum()))
 
 
 class Average:

@@ -10,14 +10,13 @@ from heldout.stats.arrays import Array
 
 # Row kinds of a two-class confusion table, in the order of 2 × truth + predicted.
 CELLS = np.eye(4)
-# A guess at how far a misplaced row moves a metric counts as this many such rows seen.
-GUESS_ROWS = 4
 
 
 class Statistic(ABC):
     """Undefined values are NaN; callers silence NumPy's warnings about them."""
 
     rows: int
+    guesses_reach = False  # If so, the rows that were seen may correct it.
 
     @abstractmethod
     def at(self, weights: Array) -> Array:
@@ -97,18 +96,6 @@ class Counts(Statistic):
 
     def reach(self) -> tuple[float, float]:
         return extremes(self.formula(*(self.table + CELLS).T) - self.value)
-
-
-def tempered(guess: tuple[float, float], changes: Array) -> tuple[float, float]:
-    """A guessed reach, drawn towards the moves that were seen, each weighted by its size."""
-
-    def blend(reach: float, moves: Array) -> float:
-        if not reach:
-            return 0.0
-        return float((GUESS_ROWS * reach**2 + moves @ moves) / (GUESS_ROWS * reach + moves.sum()))
-
-    changes = np.where(np.isfinite(changes), changes, 0)
-    return blend(guess[0], np.maximum(-changes, 0)), blend(guess[1], np.maximum(changes, 0))
 
 
 def extremes(moves: Array) -> tuple[float, float]:
