@@ -30,7 +30,9 @@ def test_batches_change_no_value(make, monkeypatch):
 
     def drawn():
         values = bootstrap.resample(metrics_for(target), evaluation.truth, models, unit, 30, 1)
-        return np.sort(np.vstack([parts for by_metric in values for parts in by_metric]))
+        table = np.vstack([parts for by_metric in values for parts in by_metric])
+        # Batches order the resamples, but each must keep its values together.
+        return table[:, np.lexsort(table.round(6))]
 
     whole = drawn()
     monkeypatch.setattr(bootstrap, "BATCH", 80 * 7)

@@ -24,13 +24,16 @@ def test_the_detectable_difference_has_80_percent_power():
     assert stats.nct.sf(stats.t.ppf(0.975, 60), 60, gap / 0.2) == pytest.approx(0.8, abs=0.005)
 
 
+def headline(evaluation, target, truth, model, metric):
+    models = evaluation.predictions | {"m0": model}
+    evaluation = replace(evaluation, truth=truth, predictions=models)
+    return estimate([evaluation], "m0", target, metric, InferenceConfig(), 1, True).headline
+
+
 def accuracy_bounds(make, rows, right):
     evaluation, target = make(rows=rows, signals=[])
     predicted = np.where(np.arange(rows) < right, evaluation.truth, 1 - evaluation.truth)
-    evaluation = replace(
-        evaluation, predictions=evaluation.predictions | {"m0": Predictions(predicted)}
-    )
-    found = estimate([evaluation], "m0", target, "accuracy", InferenceConfig(), 1, True).headline
+    found = headline(evaluation, target, evaluation.truth, Predictions(predicted), "accuracy")
     return found.low, found.high
 
 
@@ -49,12 +52,6 @@ def test_at_500_rows_it_is_close_to_wilsons(make, right):
     assert accuracy_bounds(make, 500, right) == pytest.approx(expected, abs=0.002)
 
 
-def headline(evaluation, target, truth, model, metric):
-    models = evaluation.predictions | {"m0": model}
-    evaluation = replace(evaluation, truth=truth, predictions=models)
-    return estimate([evaluation], "m0", target, metric, InferenceConfig(), 1, True).headline
-
-
 def test_rmse_covers_with_30_log_normal_errors(make):
     evaluation, target = make("regression", rows=30, signals=[])
     errors = stats.lognorm(0.8)
@@ -63,7 +60,7 @@ def test_rmse_covers_with_30_log_normal_errors(make):
     assert np.mean([each.low <= errors.std() <= each.high for each in found]) >= 0.9
 
 
-def test_an_auroc_near_1_is_within_15_percent_of_the_ideal_width(make):
+def test_an_auroc_of_099_is_within_15_percent_of_the_ideal_width(make):
     evaluation, target = make(rows=500, signals=[])
     y, rng = evaluation.truth, np.random.default_rng(0)
     models = (Predictions(y, 3.3 * y + rng.normal(size=500)) for _ in range(2000))
