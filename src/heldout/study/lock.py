@@ -5,13 +5,13 @@ from functools import cache
 from typing import IO
 
 from heldout.errors import HeldoutError
-from heldout.study.layout import WORK
+from heldout.study.layout import UNNAMED, StudyPaths
 
 
 @cache
-def lock_study() -> IO[str]:
-    WORK.mkdir(exist_ok=True)
-    file = (WORK / "lock").open("w")
+def lock_study(paths: StudyPaths = UNNAMED) -> IO[str]:
+    paths.work.mkdir(parents=True, exist_ok=True)
+    file = (paths.work / "lock").open("w")
     try:
         fcntl.lockf(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
     except (BlockingIOError, PermissionError):

@@ -8,7 +8,7 @@ from secrets import token_hex
 
 from heldout.study.files import files_under, json_bytes, link_tree, read_json
 from heldout.study.fingerprints import file_hash
-from heldout.study.layout import STORE, UNFINISHED, WORK
+from heldout.study.layout import UNFINISHED, UNNAMED, StudyPaths
 
 MANIFEST = "manifest.json"
 PUBLIC = "public"  # The part of a job's folder that is mirrored into results/.
@@ -21,13 +21,14 @@ def _draft_of(folder: Path) -> Iterator[Path]:
     try:
         yield draft
         shutil.rmtree(folder, ignore_errors=True)
+        folder.parent.mkdir(parents=True, exist_ok=True)
         draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
 @contextmanager
-def producing(folder: Path) -> Iterator[Path]:
+def producing(folder: Path, paths: StudyPaths = UNNAMED) -> Iterator[Path]:
     with _draft_of(folder) as draft:
         draft.mkdir()
         yield draft
@@ -47,14 +48,14 @@ def is_whole(folder: Path) -> bool:
     return bool(hashes) and all(file_hash(folder / name) == h for name, h in hashes.items())
 
 
-def recover(name: str) -> bool:
+def recover(name: str, paths: StudyPaths = UNNAMED) -> bool:
     """Whether the job is finished, after taking it back from `results/` if need be."""
-    folder = WORK / name
+    folder = paths.work / name
     if is_whole(folder):
         return True
-    if not is_whole(STORE / name):
+    if not is_whole(paths.store / name):
         shutil.rmtree(folder, ignore_errors=True)
         return False
     with _draft_of(folder) as draft:
-        link_tree(STORE / name, draft)
+        link_tree(paths.store / name, draft)
     return True
