@@ -1,13 +1,14 @@
 """Where the table comes from, and what its columns mean."""
 
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from heldout.config.registries import COLUMN_KINDS, READERS, TASKS
 from heldout.config.section import Name, Names, Section
 
-Task = Literal["binary", "multiclass", "multilabel", "regression"]
-Kind = Literal["number", "category", "date"]
+Task = str  # TEMPORARY
+Kind = str  # TEMPORARY
 
 
 class DataConfig(Section):
@@ -19,7 +20,11 @@ class DataConfig(Section):
     rows: int = Field(500, ge=1, description="How many rows the generator draws.")
     params: dict[str, Any] = Field({}, description="The generator's parameters.")
     target: Names = Field([], description="The column to predict, or a list of several.")
-    task: Task | None = Field(None, description="Inferred from the target when left out.")
+    task: Annotated[str, AfterValidator(TASKS.validate)] | None = Field(
+        None,
+        description=f"`{'`, `'.join(TASKS)}`, or your own as `module.object`. Inferred from the "
+        "target when left out.",
+    )
     positive: Name | None = Field(None, description="The class that counts as a case.")
     group: Literal[False] | Name | None = Field(
         None, description="The column of subjects, kept whole; `false` says that there is none."
@@ -33,10 +38,11 @@ class DataConfig(Section):
         "no row. Changing the list draws new test rows. Left out: all but identifiers, or 100 "
         "of them in a wider table.",
     )
-    types: dict[Name, Kind] = Field(
+    types: dict[Name, Annotated[str, AfterValidator(COLUMN_KINDS.validate)]] = Field(
         {},
-        description="`number`, `category` or `date` by column, where the inferred type is wrong. "
-        "A column named here is a feature even if it looks like an identifier.",
+        description=f"By column, `{'`, `'.join(COLUMN_KINDS)}` or your own as `module.object`, "
+        "where the inferred type is wrong. A column named here is a feature even if it looks like "
+        "an identifier.",
     )
     missing: Names | None = Field(
         None,
@@ -51,6 +57,11 @@ class DataConfig(Section):
     labels: str | None = Field(None, description="A second file with more columns of the rows.")
     join: Name | None = Field(
         None, description="The column that pairs the rows of the two files. Left out: position."
+    )
+    reader: Annotated[str, AfterValidator(READERS.validate)] | None = Field(
+        None,
+        description=f"`{'`, `'.join(READERS)}`, or a function from a path to a DataFrame, such as "
+        "`pandas.read_stata`. Left out: chosen by the file's extension.",
     )
     header: bool | None = Field(None, description="Without one, columns are named 1, 2, ...")
     skip: int | None = Field(None, ge=0, description="Lines above the table. Inferred if left out.")

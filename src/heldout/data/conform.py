@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from heldout.config import Config
-from heldout.data.columns import Column, as_kind
+from heldout.config.registries import COLUMN_KINDS
+from heldout.data.columns import Column, as_kind, by_label, strictly
+from heldout.data.columns.category import codes_in
 from heldout.data.features import matrix
 from heldout.data.hashing import row_hashes
-from heldout.data.labels import codes_in
 from heldout.data.marks import marks
 from heldout.data.names import Lookup, listing
 from heldout.data.raw import from_frame
@@ -18,7 +19,6 @@ from heldout.data.roles import Roles, extra_values, noting
 from heldout.data.rows import arrange, shaped
 from heldout.data.sources import Source, read_other, typed
 from heldout.data.table import Feature, Schema, Table
-from heldout.data.target import strictly, target_values
 from heldout.errors import HeldoutError, raise_all, suggest
 from heldout.stats.arrays import Array
 from heldout.stats.units import Units
@@ -44,11 +44,13 @@ def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, label
     )
     columns = _matched(new, needed, [*schema.keyed, *config.extra_columns])
     errors: list[HeldoutError] = []
-    features = []
+    read = []
     for feature in schema.features:
         with noting(errors):
-            features.append(_values(columns[feature.name], feature, schema, new))
+            read.append(_read_feature(columns[feature.name], feature, schema, new))
     raise_all(errors)
+    schema = replace(schema, features=tuple(feature for feature, _ in read))
+    features = [values for _, values in read]
     keyed = [columns[name] for name in schema.keyed if name in columns]
     key, rows = row_hashes(keyed, len(new)), np.arange(len(new))
     extra = {name: columns[name] for name in config.extra_columns if name in columns}
@@ -62,7 +64,7 @@ def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, label
     group, time = (columns[name] if name else None for name in (schema.group, schema.time))
     roles = Roles(targets, group, time, None, {}, set(), extra)
     schema = replace(schema, marks=marks(keyed, targets, key, schema.repeats_by_chance))
-    y, tie = target_values(targets, target, data), row_hashes(new.columns, len(new))
+    y, tie = target.kind.encode(targets, target, data), row_hashes(new.columns, len(new))
     return arrange(schema, features, y, key, key, tie, None, roles, data)
 
 
@@ -79,11 +81,18 @@ def _matched(new: Source, needed: list[str], optional: list[str]) -> dict[str, C
     return {name: new.columns[index] for name, index in indices.items() if index is not None}
 
 
-def _values(column: Column, feature: Feature, schema: Schema, new: Source) -> Array:
-    if feature.kind == "category":
-        return codes_in(column, feature.categories, new.config)
+def _read_feature(
+    column: Column, feature: Feature, schema: Schema, new: Source
+) -> tuple[Feature, Array]:
+    if COLUMN_KINDS[feature.kind].is_categorical:
+        return feature, codes_in(column, feature.categories, new.config)
     column = as_kind(column, feature.kind, new.config)
+    if column.is_coded:
+        # New texts are numbered on from the study's, so equal codes still mean equal texts.
+        codes = {t: i for i, t in enumerate(dict.fromkeys((*feature.categories, *column.labels)))}
+        values = by_label(column, [codes[text] for text in column.labels])
+        return replace(feature, categories=tuple(codes)), values
     # No check reports on new rows, so only words that the study has shown pass as missing.
     shown = {"None", *schema.strays.get(feature.name, ())}
     strays = {word: row for word, row in column.strays.items() if word not in shown}
-    return strictly(replace(column, strays=strays), "Column").values
+    return feature, strictly(replace(column, strays=strays), "Column").values

@@ -6,7 +6,9 @@ from dataclasses import replace
 import numpy as np
 
 from heldout.config.data import DataConfig
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.columns import Column, as_kind
+from heldout.data.columns.column import plural
 from heldout.data.identifiers import Profile
 from heldout.data.roles import Roles
 from heldout.errors import HeldoutError, raise_all
@@ -37,8 +39,9 @@ def choose_features(
             dropped[column.name] = BY_CONFIG
         else:
             typed = as_kind(column, kind or ("category" if column.nominal else column.kind), config)
-            features.append(_known_labels(typed, known) if typed.kind == "category" else typed)
-    raise_all([error for column in features if (error := column.doubt or _unreadable(column))])
+            closed = COLUMN_KINDS[typed.kind].is_categorical
+            features.append(_known_labels(typed, known) if closed else typed)
+    raise_all([error for column in features if (error := column.ambiguity or _unreadable(column))])
     if not features:
         reasons = "; ".join(f"{name}: {why}" for name, why in list(dropped.items())[:5])
         raise HeldoutError(
@@ -72,6 +75,6 @@ def _unreadable(column: Column) -> HeldoutError | None:
         return None
     word, row = next(iter(column.strays.items()))
     return HeldoutError(
-        f"Column {column.name!r} holds no {column.kind}s: row {row} has {word!r}.",
+        f"Column {column.name!r} holds no {plural(column)}: row {row} has {word!r}.",
         "Change its entry under `data.types`, or mend the cells.",
     )

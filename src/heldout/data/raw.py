@@ -21,7 +21,7 @@ Cells = Any
 
 
 @dataclass(frozen=True)
-class Raw:
+class RawTable:
     """`nominal` names the columns that the source itself declares to be categories."""
 
     names: list[str]
@@ -61,7 +61,7 @@ def text_columns(rows: Sequence[Sequence[str]], width: int) -> list[Cells]:
     return [pa.array(column, pa.string()) for column in columns]
 
 
-def from_frame(frame: "pd.DataFrame") -> Raw:
+def from_frame(frame: "pd.DataFrame") -> RawTable:
     import pandas as pd
 
     if not isinstance(frame, pd.DataFrame):
@@ -81,7 +81,7 @@ def from_frame(frame: "pd.DataFrame") -> Raw:
     for index in set(range(len(names))) - set(columns):
         columns[index] = _spelled(names[index], frame.iloc[:, index])
     nominal = frozenset(name for name, t in zip(names, types, strict=True) if t.name == "category")
-    return Raw(names, [columns[index] for index in range(len(names))], nominal)
+    return RawTable(names, [columns[index] for index in range(len(names))], nominal)
 
 
 def _spelled(name: str, series: "pd.Series[Any]") -> Cells:

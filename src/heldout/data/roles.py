@@ -6,13 +6,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from heldout.config.data import DataConfig, Kind
-from heldout.data.columns import Column, as_kind, by_label
+from heldout.config.data import DataConfig
+from heldout.data.columns import Column, as_kind, by_label, strictly
+from heldout.data.columns.category import NO, YES
 from heldout.data.hashing import cell_hashes
 from heldout.data.names import Lookup, fold, listing
 from heldout.data.sources import Source
 from heldout.data.table import HOLDOUT, TEST, TRAIN
-from heldout.data.target import NO, YES, strictly
 from heldout.errors import HeldoutError, raise_all
 from heldout.stats.arrays import Array
 
@@ -32,7 +32,7 @@ class Roles:
     group: Column | None
     time: Column | None
     split: Column | None
-    types: dict[str, Kind]
+    types: dict[str, str]
     drop: set[str]
     extra: dict[str, Column]
     drawn_by: Sequence[Column] = ()
@@ -103,7 +103,7 @@ def group_ids(column: Column, config: DataConfig, rows: Array) -> Array:
 
 
 def times(column: Column, config: DataConfig, rows: Array) -> Array:
-    if column.kind == "category":
+    if column.is_coded:
         as_number = as_kind(column, "number", config)
         numeric = np.isfinite(as_number.values).any()
         column = as_number if numeric else as_kind(column, "date", config)
@@ -135,7 +135,7 @@ def require(values: Array, rows: Array, name: str, key: str) -> None:
 
 
 def extra_values(column: Column, rows: Array) -> Array:
-    values = by_label(column, column.labels, "") if column.kind == "category" else column.values
+    values = by_label(column, column.labels, "") if column.is_coded else column.values
     return np.asarray(values[rows])
 
 

@@ -9,11 +9,11 @@ import numpy as np
 
 from heldout.config import Config
 from heldout.config.data import DataConfig
-from heldout.data.columns import Column, cell_text, read_columns
+from heldout.data.columns import Column, read_columns
 from heldout.data.hashing import cell_hashes
 from heldout.data.names import Lookup, fold
-from heldout.data.raw import Raw, distinct_names, from_frame
-from heldout.data.reading import read_file
+from heldout.data.raw import RawTable, distinct_names, from_frame
+from heldout.data.readers import read_file
 from heldout.errors import HeldoutError, suggest
 from heldout.stats.arrays import Array
 
@@ -43,7 +43,7 @@ def load_source(config: Config, frame: "pd.DataFrame | None") -> Source:
         frame, data = draw(config)
     elif frame is None and data.dataset:
         frame, data = _dataset(data.dataset, data)
-    if not data.target:
+    if not (data.target or data.task):
         raise HeldoutError("The config lacks `data.target`.", "Name the column to predict.")
     if frame is not None:
         return typed(from_frame(frame), data)
@@ -62,7 +62,7 @@ def read_other(path: Path, config: DataConfig, expected: Collection[str]) -> Sou
     return typed(read_file(path, config.model_copy(update=layout), expected), config)
 
 
-def typed(raw: Raw, config: DataConfig) -> Source:
+def typed(raw: RawTable, config: DataConfig) -> Source:
     if not len(raw):
         raise HeldoutError("The table has no rows of data.", "Check the file and `data.header`.")
     return Source(read_columns(raw, config), config, raw.notes)
@@ -126,14 +126,14 @@ def _partners(left: Column, right: Column) -> Array:
         if key and index.setdefault(key, row) != row:
             raise HeldoutError(
                 f"In `data.labels`, rows {index[key] + 1} and {row + 1} both have "
-                f"{right.name} = {cell_text(right, row)!r}.",
+                f"{right.name} = {right.text(row)!r}.",
                 "Keep one row for each value of `data.join`.",
             )
     rows = np.array([index.get(key, -1) for key in cell_hashes(left, "").tolist()])
     if (rows < 0).all():
         raise HeldoutError(
-            f"No value of {left.name!r} is in both files (the first are {cell_text(left, 0)!r} "
-            f"and {cell_text(right, 0)!r}).",
+            f"No value of {left.name!r} is in both files (the first are {left.text(0)!r} "
+            f"and {right.text(0)!r}).",
             "Spell them alike, or check `data.join`.",
         )
     return rows
@@ -147,7 +147,7 @@ def _taken(column: Column, rows: Array) -> Column:
         cells = np.where(rows < 0, np.nan, column.cells[rows])
     else:
         cells = pc.if_else(rows < 0, "", column.cells.take(np.maximum(rows, 0)))
-    if column.kind != "category":
+    if not column.is_coded:
         return replace(column, values=values, cells=cells)
     # A label that only unpaired rows had is no class.
     used, codes = np.unique(values, return_inverse=True)

@@ -24,7 +24,7 @@ class Association:
 
     def __init__(self, metric: Metric, truth: Array, predictions: Predictions, target: Target):
         output = metric.output(predictions)
-        if target.task == "multiclass":
+        if target.is_multiclass:
             classes = np.arange(len(target.classes))
             truth = truth[:, None] == classes
             output = output[:, None] == classes if output.ndim == 1 else output

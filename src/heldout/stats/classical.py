@@ -84,7 +84,7 @@ def against_chance(
     rows, predicted = len(truth), predictions.predicted
     if truth.ndim > 1 or rows < 3:
         return ()
-    if target.task != "regression":
+    if not target.is_regression:
         right = int((truth == predicted).sum())
         chance = np.unique(truth, return_counts=True)[1].max() / rows
         return tuple(
@@ -103,11 +103,11 @@ def between(
     truth: Array, a: Predictions, b: Predictions, target: Target, alternative: str
 ) -> tuple[Significance, ...]:
     """McNemar's test of accuracy and, for two classes, DeLong's of AUROC."""
-    if target.task not in ("binary", "multiclass"):
+    if not target.is_single_label:
         return ()
     first, second = a.predicted == truth, b.predicted == truth
     tests = [mcnemar(int((first & ~second).sum()), int((second & ~first).sum()), alternative)]
-    scored = target.task == "binary" and 1 < truth.sum() < len(truth) - 1
+    scored = target.is_binary and 1 < truth.sum() < len(truth) - 1
     if scored and a.scores is not None and b.scores is not None:
         tests.append(delong(truth, a.scores, b.scores, alternative))
     return tuple(tests)

@@ -78,7 +78,7 @@ def custom_metric(path: str, target: Target) -> Metric:
             "Name a function as `module.function`, installed or in a file of the study.",
         ) from error
     needs: Any = getattr(function, "needs", NEEDS.get(second, "labels"))
-    allowed = ("labels",) if target.task == "regression" else get_args(Needs)
+    allowed = ("labels",) if target.is_regression else get_args(Needs)
     if needs not in allowed:
         raise HeldoutError(
             f"The metric {path!r} needs {needs!r}, which no {target.task} model gives.",
@@ -111,11 +111,11 @@ def _gain(metric: Metric, function: Callable[..., Any], target: Target) -> float
     wrong = np.where(np.arange(len(truth)) < 2 * levels, truth, (truth + levels // 2) % levels)
 
     def shaped(y: Array) -> Array:
-        y = y + 1.0 if target.task == "regression" else y
+        y = y + 1.0 if target.is_regression else y
         return np.tile(y[:, None], len(target.columns)) if len(target.columns) > 1 else y
 
     def value(y: Array) -> float:
-        sure = np.eye(levels)[y] if target.task == "multiclass" else shaped(y)
+        sure = np.eye(levels)[y] if target.is_multiclass else shaped(y)
         predictions = Predictions(shaped(y), 0.8 * sure + 0.2 / levels, probabilistic=True)
         return float(function(shaped(truth), metric.output(predictions)))
 

@@ -61,14 +61,14 @@ class Design:
 
     def __init__(self, evaluation: Evaluation, target: Target) -> None:
         units, rows = evaluation.units, len(evaluation.truth)
-        self.unit, numeric = units.index(), target.task == "regression"
+        self.unit, numeric = units.index(), not target.is_classification
         self.clusterings = [Clusters(self.unit, units.time if units.in_blocks else None, numeric)]
         if units.time is not None and not units.in_blocks and np.ptp(units.time) > 0:
             self.clusterings.append(Clusters(units.blocks(), units.time, numeric))
         self.count = self.clusterings[0].count
         self.independent_rows = self.count == rows and units.time is None
         self.fixed = 0.0
-        by_class = target.task in ("binary", "multiclass") and units.time is None
+        by_class = target.is_single_label and units.time is None
         if by_class and evaluation.stratified_from > rows:
             self._allow_for_strata(evaluation.truth, rows / evaluation.stratified_from)
 

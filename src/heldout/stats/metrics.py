@@ -2,9 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from functools import partial
-from typing import Any
 
 from heldout.errors import HeldoutError, suggest
 from heldout.stats import decisions, probabilities, ranks, regression
@@ -19,20 +17,14 @@ __all__ = ["Metric", "metrics_for", "primary_metric"]
 
 HIGHER, LOWER = True, False
 POSITIVE, SIGNED = (0, math.inf), (-1, 1)
-DEFAULTS = {
-    "binary": "auroc",
-    "multiclass": "balanced_accuracy",
-    "multilabel": "auroc",
-    "regression": "rmse",
-}
 
 
-def _table(formula: Callable[..., Array]) -> partial[Counts]:
+def from_counts(formula: Callable[..., Array]) -> partial[Counts]:
     return partial(Counts, formula=formula)
 
 
-def _rest(formula: Callable[..., Array]) -> partial[Counts]:
-    return _table(lambda *table: 1 - formula(*table))
+def complement_of(formula: Callable[..., Array]) -> partial[Counts]:
+    return from_counts(lambda *table: 1 - formula(*table))
 
 
 def _along_square(value: float, offset: float) -> float:
@@ -59,16 +51,17 @@ CLASSIFICATION = (
     _labels("accuracy", "Accuracy", HIGHER, bind=decisions.accuracy),
     _labels("zero_one_loss", "0-1 loss", LOWER, bind=decisions.error_rate),
     _labels("balanced_accuracy", "Balanced accuracy", HIGHER,
-            bind=_table(decisions.balanced_accuracy), of_association=True),
-    _labels("precision", "Precision", HIGHER, bind=_table(decisions.precision),
+            bind=from_counts(decisions.balanced_accuracy), of_association=True),
+    _labels("precision", "Precision", HIGHER, bind=from_counts(decisions.precision),
             undefined=_NO_CALLS),
-    _labels("recall", "Recall", HIGHER, bind=_table(decisions.recall)),
-    _labels("specificity", "Specificity", HIGHER, bind=_table(decisions.specificity)),
-    _labels("false_positive_rate", "False-positive rate", LOWER, bind=_rest(decisions.specificity)),
-    _labels("false_discovery_rate", "False-discovery rate", LOWER, bind=_rest(decisions.precision),
-            undefined=_NO_CALLS),
-    _labels("f1", "F1", HIGHER, bind=_table(decisions.f1)),
-    _labels("mcc", "MCC", HIGHER, bind=_table(decisions.mcc), bounds=SIGNED,
+    _labels("recall", "Recall", HIGHER, bind=from_counts(decisions.recall)),
+    _labels("specificity", "Specificity", HIGHER, bind=from_counts(decisions.specificity)),
+    _labels("false_positive_rate", "False-positive rate", LOWER,
+            bind=complement_of(decisions.specificity)),
+    _labels("false_discovery_rate", "False-discovery rate", LOWER,
+            bind=complement_of(decisions.precision), undefined=_NO_CALLS),
+    _labels("f1", "F1", HIGHER, bind=from_counts(decisions.f1)),
+    _labels("mcc", "MCC", HIGHER, bind=from_counts(decisions.mcc), bounds=SIGNED,
             of_association=True),
     _order("auroc", "AUROC", HIGHER, bind=ranks.Auroc, of_association=True),
     _order("auprc", "AUPRC", HIGHER, bind=ranks.AveragePrecision),
@@ -99,31 +92,10 @@ REGRESSION = (
 )
 # fmt: on
 
-# With several classes or labels a metric is averaged over them, but for what is changed here.
-_WHOLE: dict[str, Any] = {"over": "whole", "by_class": False}
-_AVERAGED: dict[str, dict[str, Any]] = {
-    "accuracy": _WHOLE,
-    "zero_one_loss": _WHOLE,
-    "precision": {"bind": _table(decisions.precision_or_zero)},
-    "false_discovery_rate": {"bind": _rest(decisions.precision_or_zero)},
-}
-CHANGES: dict[str, dict[str, dict[str, Any]]] = {
-    "multilabel": _AVERAGED,
-    "multiclass": _AVERAGED
-    | dict.fromkeys(["log_loss", "kl_divergence", "hinge", "drawn_accuracy"], _WHOLE)
-    | {
-        "balanced_accuracy": {"bind": _table(decisions.recall), "by_class": False},
-        "mcc": _WHOLE | {"bind": decisions.MulticlassMcc},
-        "brier": _WHOLE | {"bounds": (0, 2)},
-    },
-    "regression": {},
-}
-
 
 def metrics_for(target: Target, extra_names: Sequence[str] = ()) -> tuple[Metric, ...]:
-    """Every built-in metric that suits the target, then the user's own."""
-    table = REGRESSION if target.task == "regression" else CLASSIFICATION
-    metrics = {metric.name: _adapted(metric, target) for metric in table}
+    """The task's metrics, then the user's own."""
+    metrics = {metric.name: metric for metric in target.kind.metrics(target)}
     for name in extra_names:
         if name in metrics:
             continue
@@ -138,7 +110,7 @@ def metrics_for(target: Target, extra_names: Sequence[str] = ()) -> tuple[Metric
 
 def primary_metric(name: str | None, target: Target) -> Metric:
     """The metric that models are chosen and judged by."""
-    name = name or DEFAULTS[target.task]
+    name = name or target.kind.default_metric
     metric = next(m for m in metrics_for(target, [name]) if m.name == name)
     if metric.unfit:
         raise HeldoutError(
@@ -146,13 +118,3 @@ def primary_metric(name: str | None, target: Target) -> Metric:
             "Set `selection.metric` to another metric. This one is reported all the same.",
         )
     return metric
-
-
-def _adapted(metric: Metric, target: Target) -> Metric:
-    if target.task == "multiclass":
-        metric = replace(metric, over="classes", classes=len(target.classes), by_class=True)
-    elif target.task == "multilabel" or len(target.columns) > 1:
-        metric = replace(metric, over="columns", by_class=True)
-    else:
-        return metric
-    return replace(metric, **CHANGES[target.task].get(metric.name, {}))

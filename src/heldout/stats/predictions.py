@@ -1,26 +1,73 @@
 """What is predicted, what a model said, and the test rows on which the two meet."""
 
 from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
 
-from heldout.config.data import Task
+from heldout.config.registries import TASKS
 from heldout.stats.arrays import Array
 from heldout.stats.units import Units
+
+if TYPE_CHECKING:
+    from heldout.tasks import Task
 
 BASELINE = "baseline"
 
 
 @dataclass(frozen=True)
 class Target:
-    """The meaning of `y`.
+    """The meaning of `y`, which is (rows,) or, for several columns, (rows, columns).
 
-    binary: (n,) of 0 and 1, with `classes` = (negative, positive). multiclass: (n,) of indices
-    into `classes`. multilabel: (n, columns) of 0 and 1, with `classes` as for binary.
-    regression: (n,) floats, or (n, columns) for several targets.
+    Classes are held as indices into `classes`. Ask the traits, not the task's name, so that a
+    task from another package is served too.
     """
 
-    task: Task
+    task: str
     columns: tuple[str, ...]
     classes: tuple[str, ...] = ()
+
+    @property
+    def kind(self) -> "Task":
+        return TASKS[self.task]
+
+    @property
+    def is_classification(self) -> bool:
+        return bool(self.classes)
+
+    @property
+    def is_regression(self) -> bool:
+        return self.kind.estimator_type == "regressor"
+
+    @property
+    def is_multioutput(self) -> bool:
+        return len(self.columns) > 1
+
+    @property
+    def is_single_label(self) -> bool:
+        """Whether each row has one class."""
+        return self.is_classification and not self.is_multioutput
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether a row has one score, for the positive class."""
+        return self.is_single_label and self.kind.has_positive_class
+
+    @property
+    def is_multiclass(self) -> bool:
+        """Whether a row has a score for each class."""
+        return self.is_single_label and not self.kind.has_positive_class
+
+    @property
+    def is_multilabel(self) -> bool:
+        """Whether a row has a score for each column."""
+        return self.is_classification and self.is_multioutput
+
+    @property
+    def positive(self) -> str | None:
+        return self.classes[1] if self.kind.has_positive_class else None
+
+    def one_column(self) -> "Target":
+        """The meaning of one column out of several."""
+        return Target(self.kind.column_task or self.task, self.columns[:1], self.classes)
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,11 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from heldout.config.data import DataConfig
-from heldout.data.layout import HEAD_ROWS, Layout, find_layout, finish
 from heldout.data.limits import refuse_oversize
 from heldout.data.names import listing
-from heldout.data.raw import Cells, Raw, text_columns
+from heldout.data.raw import Cells, RawTable, text_columns
+from heldout.data.readers import Reader
+from heldout.data.readers.layout import HEAD_ROWS, TableLayout, find_layout, finish
 from heldout.errors import HeldoutError
 
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
@@ -43,7 +44,7 @@ def open_text(path: Path, config: DataConfig) -> TextIO:
     return io.TextIOWrapper(pa.input_stream(path), encoding=encoding or config.encoding)
 
 
-def read_delimited(path: Path, config: DataConfig, expected: Collection[str]) -> Raw:
+def _read(path: Path, config: DataConfig, expected: Collection[str]) -> RawTable:
     with open_text(path, config) as text:
         lines = list(islice(text, config.skip or 0)) + _head(text)
         delimiter = config.delimiter or _delimiter(lines[config.skip :])
@@ -92,7 +93,7 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str]
 
 
 def _split_regular(
-    path: Path, text: TextIO, skipped: int, delimiter: str, layout: Layout
+    path: Path, text: TextIO, skipped: int, delimiter: str, layout: TableLayout
 ) -> list[Cells] | None:
     """None unless every row has a cell for every column."""
     width, count, batches = len(layout.names), 0, []
@@ -117,8 +118,8 @@ def _split_regular(
 
 
 def _split_irregular(
-    rows: Iterator[tuple[int, list[str]]], skipped: int, delimiter: str, layout: Layout
-) -> tuple[list[Cells], Layout]:
+    rows: Iterator[tuple[int, list[str]]], skipped: int, delimiter: str, layout: TableLayout
+) -> tuple[list[Cells], TableLayout]:
     """Spreadsheets leave out a row's last empty cells. With spaces, any cell could be the gap."""
     width, count, short = len(layout.names), 0, []
     least = width if delimiter == " " else max(2, width // 2)
@@ -150,3 +151,6 @@ def _refuse_open_quote(columns: list[Cells], delimiter: str) -> None:
         first, *others = cell.splitlines()
         if any(line.count(delimiter) >= max(2, len(columns) - 1) for line in others):
             raise HeldoutError(f"The quote before {first[:60]!r} is never closed.", "Close it.")
+
+
+DELIMITED = Reader((".csv", ".tsv", ".txt"), _read)

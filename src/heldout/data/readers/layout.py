@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from heldout.config.data import DataConfig
 from heldout.data.names import fold
 from heldout.data.numbers import NO_NUMBER, is_number
-from heldout.data.raw import Cells, Raw, distinct_names
+from heldout.data.raw import Cells, RawTable, distinct_names
 from heldout.errors import HeldoutError
 
 HEAD_ROWS = 60
@@ -23,7 +23,7 @@ Rows = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
-class Layout:
+class TableLayout:
     """`start` is the index of the first row of data."""
 
     names: list[str]
@@ -31,7 +31,7 @@ class Layout:
     notes: tuple[str, ...]
 
 
-def find_layout(head: Rows, config: DataConfig, expected: Collection[str]) -> Layout:
+def find_layout(head: Rows, config: DataConfig, expected: Collection[str]) -> TableLayout:
     """`head` holds the first rows, and `expected` some names that a header would hold."""
     filled = [i for i, row in enumerate(head) if i >= (config.skip or 0) and "".join(row).strip()]
     if not filled:
@@ -45,7 +45,7 @@ def find_layout(head: Rows, config: DataConfig, expected: Collection[str]) -> La
     guessed = top and top != named
     notes = [f"Passed over {filled[top]} line(s) above the table (`data.skip`)."] if guessed else []
     if not header:
-        return Layout([str(n + 1) for n in range(width)], filled[top], tuple(notes))
+        return TableLayout([str(n + 1) for n in range(width)], filled[top], tuple(notes))
     headings = rows[top]
     if len(headings) == width - 1:
         # R leaves the heading of its row names out; other programs end rows with a separator.
@@ -57,7 +57,7 @@ def find_layout(head: Rows, config: DataConfig, expected: Collection[str]) -> La
     if _is_units(sample[1:]):
         top += 1
         notes.append("Passed over a row of units below the header.")
-    return Layout(distinct_names(headings), filled[top] + 1, tuple(notes))
+    return TableLayout(distinct_names(headings), filled[top] + 1, tuple(notes))
 
 
 def naming_row(rows: Rows, expected: Collection[str]) -> int | None:
@@ -75,7 +75,7 @@ def naming_row(rows: Rows, expected: Collection[str]) -> int | None:
     return next((index for index in best if index >= full), best[0] if best else None)
 
 
-def finish(layout: Layout, columns: list[Cells]) -> Raw:
+def finish(layout: TableLayout, columns: list[Cells]) -> RawTable:
     """Without empty rows, empty unnamed columns, or a last row of totals."""
     keep = np.zeros(len(columns[0]), dtype=bool)
     for column in columns:
@@ -93,7 +93,7 @@ def finish(layout: Layout, columns: list[Cells]) -> Raw:
         for index, name in enumerate(layout.names)
         if not name.startswith("unnamed ") or _filled(columns[index]).any()
     ]
-    return Raw([layout.names[i] for i in used], [columns[i] for i in used], notes=notes)
+    return RawTable([layout.names[i] for i in used], [columns[i] for i in used], notes=notes)
 
 
 def _starts_number(cell: str) -> bool:

@@ -3,9 +3,13 @@
 import re
 import warnings
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
+from heldout.config.data import DataConfig
+from heldout.data.columns.column import Column, ColumnKind, parse_cells, text_counts
+from heldout.data.columns.number import impute_and_scale
 from heldout.errors import HeldoutError
 from heldout.stats.arrays import Array
 
@@ -60,3 +64,29 @@ def is_day_first(name: str, texts: Sequence[str], declared: bool | None) -> bool
             "Set `data.day_first` to true or false.",
         )
     return declared is not False
+
+
+def _read(column: Column, config: DataConfig) -> Column:
+    texts = column.distinct[0]
+    try:
+        day_first, ambiguity = is_day_first(column.name, texts, config.day_first), None
+    except HeldoutError as error:
+        day_first, ambiguity = True, error
+    # Anything without a year would be completed from today's date.
+    dated = [text for text in texts if looks_like_date(text) or (text.isdigit() and len(text) == 8)]
+    parsed = dict(zip(dated, days(dated, day_first), strict=True))
+    return replace(parse_cells(column, parsed.get, config), ambiguity=ambiguity)
+
+
+def _detect(text: Column, config: DataConfig) -> Column | None:
+    counts = text_counts(text, config)
+    dated = np.array([bool(looks_like_date(cell)) for cell in text.distinct[0]])
+    if counts[dated].sum() <= (least := 0.7 * counts.sum()):
+        return None
+    column = _read(text, config)
+    return column if np.isfinite(column.values).sum() > least else None
+
+
+DATE = ColumnKind(
+    adjective="date", read=_read, detect=_detect, transformer=impute_and_scale, is_numeric=True
+)

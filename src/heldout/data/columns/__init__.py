@@ -1,0 +1,76 @@
+"""What the cells of each column are. `config.registries.COLUMN_KINDS` lists the kinds."""
+
+from dataclasses import replace
+
+import numpy as np
+import pyarrow.compute as pc
+
+from heldout.config.data import DataConfig
+from heldout.config.registries import COLUMN_KINDS
+from heldout.data.columns.category import as_text
+from heldout.data.columns.column import (
+    FEW_VALUES,
+    Column,
+    ColumnKind,
+    as_kind,
+    by_label,
+    parse_cells,
+    strictly,
+)
+from heldout.data.columns.number import finite
+from heldout.data.numbers import decimal_mark, plain_numbers
+from heldout.data.raw import Cells, RawTable
+from heldout.stats.arrays import Array
+
+__all__ = [
+    "FEW_VALUES",
+    "Column",
+    "ColumnKind",
+    "as_kind",
+    "as_text",
+    "by_label",
+    "parse_cells",
+    "read_columns",
+    "strictly",
+]
+
+_EXACT_INTEGERS = 2.0**53
+_SAMPLE_COLUMNS, _SAMPLE_ROWS = 100, 100
+
+
+def read_columns(raw: RawTable, config: DataConfig) -> list[Column]:
+    """Plain numbers are read in bulk. Any other column goes to the first kind that detects it."""
+    text = [cells for cells in raw.columns if not isinstance(cells, np.ndarray)]
+    decimal = config.decimal or decimal_mark(
+        cell.strip()
+        for cells in text[:: 1 + len(text) // _SAMPLE_COLUMNS]
+        for cell in cells[:_SAMPLE_ROWS].to_pylist()
+    )
+    config = config.model_copy(update={"decimal": decimal})
+    parsed = plain_numbers(text, decimal)
+    columns = []
+    for name, cells in zip(raw.names, raw.columns, strict=True):
+        values = cells.astype(float, copy=False) if isinstance(cells, np.ndarray) else next(parsed)
+        if values is not None and not _loses_digits(cells, values):
+            column = finite(Column(name, "number", values, cells), config)
+        else:
+            column = as_text(Column(name, "category", np.empty(0), cells), config.missing)
+            column = _detected(column, config) if values is None else column
+        columns.append(replace(column, nominal=True) if name in raw.nominal else column)
+    return columns
+
+
+def _detected(column: Column, config: DataConfig) -> Column:
+    for name, kind in COLUMN_KINDS.items():
+        if found := kind.detect(column, config):
+            return replace(found, kind=name)
+    return column
+
+
+def _loses_digits(cells: Cells, values: Array) -> bool:
+    """Whether these are long codes, which would run together as floats."""
+    if not np.fmax.reduce(values) >= _EXACT_INTEGERS:
+        return False
+    if isinstance(cells, np.ndarray):
+        return bool(cells.dtype.kind != "f")
+    return bool(pc.all(pc.match_substring_regex(cells, r"^\s*(\d{12,})?\s*$")).as_py())
