@@ -194,3 +194,6 @@ def _too_slow(algorithm: Algorithm, shape: Shape) -> str:
         f"it would take roughly {span} a split on {shape.rows:,} rows of {shape.columns:,} "
         "columns; list it under `algorithms` to run it anyway"
     )
+
+
+Candidates = Roster

@@ -81,3 +81,6 @@ def _fit(algorithm: Algorithm, setting: Setting, table: Table) -> Model:
 
     sample = scorer.predict(table.take(table.row.argsort()[:1]))
     return Model(scorer, fit_decider(algorithm.policy, table.schema.target, sample, out_of_fold))
+
+
+FittedModel = Model

@@ -1,0 +1,3 @@
+from heldout.protocol.fitting.algorithm import Algorithm, Setting
+
+__all__ = ["Algorithm", "Setting"]
