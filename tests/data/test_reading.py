@@ -1,7 +1,10 @@
+import bz2
 import gzip
+from functools import partial
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 import pytest
 
 from heldout.data import limits
@@ -109,3 +112,79 @@ def test_limits(limit, patients, read, tmp_path, monkeypatch):
     for source in (path, patients()):
         with pytest.raises(HeldoutError, match="limit of 5"):
             read(source)
+
+
+HEADS = {
+    "csv": b"a,outcome\n1,p\n2,q\n",
+    "arff": b"@relation r\n@attribute a numeric\n@attribute outcome {p,q}\n@data\n1,p\n",
+}
+
+
+@pytest.mark.parametrize("codec", ["gz", "bz2", "zst"])
+@pytest.mark.parametrize("form", HEADS)
+@pytest.mark.parametrize(
+    ("filling", "cause"),
+    [
+        (b"1", "Line [46] is longer than the limit of 16 MB"),
+        (b"\n", "limit of 10,000,000 lines"),
+        (b" \r", "limit of 10,000,000 lines"),
+    ],
+)
+def test_gigabytes_in_a_small_file_are_refused(codec, form, filling, cause, read, tmp_path):
+    (path := tmp_path / f"a.{form}.{codec}").write_bytes(
+        compressed(HEADS[form], codec) + compressed(filling * 10**6, codec) * 5_000
+    )
+    with pytest.raises(HeldoutError, match=cause):
+        read(path)
+
+
+def compressed(content, codec):
+    """These formats allow pieces to be joined, so a huge file is quick to make."""
+    zst = partial(pa.compress, codec="zstd", asbytes=True)
+    return {"gz": gzip.compress, "bz2": bz2.compress, "zst": zst}[codec](content)
+
+
+def test_many_long_blank_lines_are_refused(read, tmp_path):
+    line = compressed(b" " * 10**6 + b"\n", "zst")
+    (path := tmp_path / "a.csv.zst").write_bytes(compressed(HEADS["csv"], "zst") + line * 5_000)
+    with pytest.raises(HeldoutError, match="limit of 250 MB and 100 times"):
+        read(path)
+
+
+def test_a_line_of_separators_is_refused(read, tmp_path):
+    (path := tmp_path / "a.csv").write_bytes(HEADS["csv"] * 50 + b"," * 10**6)
+    with pytest.raises(HeldoutError, match="limit of 100,000 columns"):
+        read(path)
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
+def test_only_a_file_that_expands_far_is_refused(suffix, patients, read, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MAX_EXPANDED_BYTES", 1)
+    path = tmp_path / f"a.{suffix}"
+    save = {
+        "xlsx": lambda frame: frame.to_excel(path, index=False),
+        "parquet": lambda frame: frame.to_parquet(path, compression="zstd"),
+    }[suffix]
+    save(patients())
+    assert_same(read(path), read(patients()))
+    save(patients().assign(town=lambda frame: frame["id"] + "x" * 30_000))
+    with pytest.raises(HeldoutError, match="100 times its own size"):
+        read(path)
+
+
+def test_a_reader_named_in_the_config(patients, read, tmp_path):
+    frame = patients().drop(columns="seen")
+    frame.to_json(path := tmp_path / "a.json")
+    with pytest.raises(HeldoutError, match=r"data\.reader"):
+        read(path)
+    assert_same(read(path, reader="pandas.read_json"), read(frame))
+    frame.to_parquet(other := tmp_path / "a.bin")
+    assert_same(read(other, reader="parquet"), read(frame))
+    for reader, cause in {
+        "parqet": "Did you mean 'parquet'",
+        "pandas.read_nothing": "cannot be loaded",
+        "pandas.read_parquet": "`data.reader` failed",
+        "os.path.getsize": "must be a pandas DataFrame",
+    }.items():
+        with pytest.raises(HeldoutError, match=cause):
+            read(path, reader=reader)

@@ -16,7 +16,7 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from heldout.config.data import DataConfig
-from heldout.data.limits import refuse_oversize
+from heldout.data.limits import MAX_COLUMNS, refuse_oversize, refuse_oversize_text
 from heldout.data.names import listing
 from heldout.data.raw import Cells, RawTable, text_columns
 from heldout.data.readers import Reader
@@ -32,6 +32,7 @@ _SNIFF_LINES, _SNIFF_CHARACTERS = 20, 300
 def open_text(path: Path, config: DataConfig) -> TextIO:
     import chardet
 
+    refuse_oversize_text(path)
     with pa.input_stream(path) as stream:
         start = stream.read(_ENCODING_BYTES)
     # Left to choose among all encodings, detectors take a lone µ or ° for Chinese.
@@ -53,7 +54,6 @@ def _read(path: Path, config: DataConfig, expected: Collection[str]) -> RawTable
             head.append(row)
             ends.append(end)
         layout = find_layout(head, config, expected)
-        refuse_oversize(0, len(layout.names))
         skipped = ends[layout.start]
         # Arrow cannot split at runs of spaces, find a quote behind one, or fill up a short row.
         padded = delimiter == " " or any(f'{delimiter} "' in line for line in lines)
@@ -89,7 +89,10 @@ def _rows(lines: Iterator[str], delimiter: str) -> Iterator[tuple[int, list[str]
     if delimiter == " ":
         lines = (line.strip().replace("\t", " ") + "\n" for line in lines)
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    return ((reader.line_num, row) for row in reader)
+    for row in reader:
+        if len(row) > MAX_COLUMNS:
+            refuse_oversize(0, len(row))
+        yield reader.line_num, row
 
 
 def _split_regular(
@@ -131,7 +134,7 @@ def _split_irregular(
                 raise HeldoutError(
                     f"Line {line} ({delimiter.join(row)[:40]!r}) has {len(row)} cell(s), but the "
                     f"table has {width} column(s) separated by {delimiter!r}.",
-                    "Mend or remove that line, or set `data.delimiter` or `data.skip`.",
+                    "Correct or remove that line, or set `data.delimiter` or `data.skip`.",
                 )
             if len(row) < width:
                 short.append(line)

@@ -2,9 +2,10 @@
 
 from collections.abc import Collection
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from heldout.config.data import DataConfig
-from heldout.data.limits import refuse_oversize
+from heldout.data.limits import refuse_expansion, refuse_oversize
 from heldout.data.names import Lookup, listing
 from heldout.data.raw import RawTable, spell, text_columns
 from heldout.data.readers import Reader
@@ -17,6 +18,9 @@ def _read(path: Path, config: DataConfig, expected: Collection[str]) -> RawTable
 
     sheets = {}
     try:
+        if is_zipfile(path):
+            with ZipFile(path) as archive:
+                refuse_expansion(path, sum(member.file_size for member in archive.infolist()))
         with CalamineWorkbook.from_path(path) as book:
             for name in _named_sheets(book.sheet_names, config.sheet):
                 sheet = book.get_sheet_by_name(name, load_merged_cells=False)
@@ -24,7 +28,7 @@ def _read(path: Path, config: DataConfig, expected: Collection[str]) -> RawTable
                 cells = sheet.to_python(skip_empty_area=config.skip is None)
                 if sheet.height:
                     sheets[name] = [list(map(spell, row)) for row in cells]
-    except CalamineError as error:
+    except (CalamineError, BadZipFile) as error:
         raise ValueError(error) from None
     likely = [n for n, rows in sheets.items() if naming_row(rows[:HEAD_ROWS], expected) is not None]
     if len(likely := likely or list(sheets)) > 1:
