@@ -15,7 +15,7 @@ from heldout.config.inference import InferenceConfig
 from heldout.stats.bootstrap import percentile, resample
 from heldout.stats.metrics import primary_metric
 from heldout.stats.predictions import Evaluation, Predictions, Target
-from heldout.stats.scoring import Scorer
+from heldout.stats.scoring import Evaluator
 from heldout.stats.units import Units
 
 BINARY, NUMERIC = Target("binary", ("y",), ("0", "1")), Target("regression", ("y",))
@@ -79,8 +79,8 @@ def race(names, target, truth, model, vectorised, resamples):
     def default():
         units = Units("row", np.arange(len(truth)))
         evaluation = Evaluation(truth, units, units.ids, {}, "", 0)
-        scorer = Scorer([evaluation], target, InferenceConfig(), 0)
-        return [scorer.score(metric, [model]).spread.offsets(0.95) for metric in metrics]
+        scorer = Evaluator([evaluation], target, InferenceConfig(), 0)
+        return [scorer.score(metric, [model]).moments.offsets(0.95) for metric in metrics]
 
     def scikit_learn(y, output):
         return [SCIKIT_LEARN[name](y, output) for name in names]

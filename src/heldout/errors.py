@@ -1,4 +1,4 @@
-"""Mistakes that a user can mend: one line of problem, one of remedy, and no traceback."""
+"""Mistakes that a user can correct: one line of problem, one of remedy, and no traceback."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -20,7 +20,7 @@ class HeldoutError(Exception):
 
 
 class SeveralErrors(HeldoutError):
-    """Independent mistakes, shown together so that one edit can mend them all."""
+    """Independent mistakes, shown together so that one edit can correct them all."""
 
     def __init__(self, errors: Sequence[HeldoutError]) -> None:
         super().__init__(errors[0].problem, errors[0].remedy)

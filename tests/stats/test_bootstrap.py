@@ -36,7 +36,7 @@ def test_batches_change_no_value(make, monkeypatch):
 
     whole = drawn()
     monkeypatch.setattr(bootstrap, "BATCH", 80 * 7)
-    monkeypatch.setattr(bootstrap, "PREPARED", 80 * 9)
+    monkeypatch.setattr(bootstrap, "MAX_PREPARED", 80 * 9)
     assert drawn() == pytest.approx(whole, abs=1e-6, nan_ok=True)
 
 

@@ -6,19 +6,19 @@ import pytest
 
 from heldout.config.inference import InferenceConfig
 from heldout.stats.inference import estimate
+from heldout.stats.moments import SamplingMoments
 from heldout.stats.nested import across_folds
-from heldout.stats.spread import Spread
 
 
 def test_the_corrected_t_matches_scikit_learns_example(shared, make):
     frame = pd.read_csv(shared / "moons_fold_auc.csv")
     fold = replace(make(rows=10)[0], fitted_rows=90)
-    spread = across_folds(
-        [Spread(gap, 0, 0, 0, 0, 9) for gap in frame["rbf"] - frame["linear"]],
+    moments = across_folds(
+        [SamplingMoments(gap, 0, 0, 0, 0, 9) for gap in frame["rbf"] - frame["linear"]],
         [replace(fold, repeat=k // 10) for k in range(100)],
     )
-    t = spread.statistic(0.95)
-    assert (t, spread.tail(t)) == pytest.approx((0.7503, 0.2274), abs=1e-4)
+    t = moments.statistic(0.95)
+    assert (t, moments.tail(t)) == pytest.approx((0.7503, 0.2274), abs=1e-4)
 
 
 def nested(folds, target):

@@ -17,7 +17,7 @@ from heldout.data.names import Lookup, listing
 from heldout.data.raw import from_frame
 from heldout.data.roles import Roles, extra_values, noting
 from heldout.data.rows import arrange, shaped
-from heldout.data.sources import Source, read_other, typed
+from heldout.data.sources import SourceTable, read_other, typed
 from heldout.data.table import Feature, Schema, Table
 from heldout.errors import HeldoutError, raise_all, suggest
 from heldout.stats.arrays import Array
@@ -68,7 +68,7 @@ def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, label
     return arrange(schema, features, y, key, key, tie, None, roles, data)
 
 
-def _matched(new: Source, needed: list[str], optional: list[str]) -> dict[str, Column]:
+def _matched(new: SourceTable, needed: list[str], optional: list[str]) -> dict[str, Column]:
     lookup = Lookup(column.name for column in new.columns)
     indices = {name: lookup.get(name) for name in (*needed, *optional)}
     if absent := [name for name in dict.fromkeys(needed) if indices[name] is None]:
@@ -82,7 +82,7 @@ def _matched(new: Source, needed: list[str], optional: list[str]) -> dict[str, C
 
 
 def _read_feature(
-    column: Column, feature: Feature, schema: Schema, new: Source
+    column: Column, feature: Feature, schema: Schema, new: SourceTable
 ) -> tuple[Feature, Array]:
     if COLUMN_KINDS[feature.kind].is_categorical:
         return feature, codes_in(column, feature.categories, new.config)

@@ -76,5 +76,5 @@ def _unreadable(column: Column) -> HeldoutError | None:
     word, row = next(iter(column.strays.items()))
     return HeldoutError(
         f"Column {column.name!r} holds no {plural(column)}: row {row} has {word!r}.",
-        "Change its entry under `data.types`, or mend the cells.",
+        "Change its entry under `data.types`, or correct the cells.",
     )

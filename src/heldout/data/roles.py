@@ -11,7 +11,7 @@ from heldout.data.columns import Column, as_kind, by_label, strictly
 from heldout.data.columns.category import NO, YES
 from heldout.data.hashing import cell_hashes
 from heldout.data.names import Lookup, fold, listing
-from heldout.data.sources import Source
+from heldout.data.sources import SourceTable
 from heldout.data.table import HOLDOUT, TEST, TRAIN
 from heldout.errors import HeldoutError, raise_all
 from heldout.stats.arrays import Array
@@ -47,7 +47,7 @@ def noting(errors: list[HeldoutError]) -> Iterator[None]:
         errors.append(error)
 
 
-def find_roles(source: Source, extra: Sequence[str]) -> Roles:
+def find_roles(source: SourceTable, extra: Sequence[str]) -> Roles:
     config, lookup = source.config, Lookup(column.name for column in source.columns)
     errors: list[HeldoutError] = []
 

@@ -24,7 +24,7 @@ DATASETS = ("breast_cancer", "diabetes", "digits", "iris", "linnerud", "wine")
 
 
 @dataclass(frozen=True)
-class Source:
+class SourceTable:
     """`config` is `data:` with what a data set or generator knows about itself filled in."""
 
     columns: list[Column]
@@ -35,7 +35,7 @@ class Source:
         return len(self.columns[0].values)
 
 
-def load_source(config: Config, frame: "pd.DataFrame | None") -> Source:
+def load_source(config: Config, frame: "pd.DataFrame | None") -> SourceTable:
     data = config.data
     if frame is None and data.generator:
         from heldout.data.generators import draw
@@ -56,16 +56,16 @@ def load_source(config: Config, frame: "pd.DataFrame | None") -> Source:
     return _joined(source, read_other(Path(data.labels), data, expected)) if data.labels else source
 
 
-def read_other(path: Path, config: DataConfig, expected: Collection[str]) -> Source:
+def read_other(path: Path, config: DataConfig, expected: Collection[str]) -> SourceTable:
     """Another file than `data.path`, whose layout may well be different."""
     layout = dict.fromkeys(("header", "skip", "sheet", "delimiter"))
     return typed(read_file(path, config.model_copy(update=layout), expected), config)
 
 
-def typed(raw: RawTable, config: DataConfig) -> Source:
+def typed(raw: RawTable, config: DataConfig) -> SourceTable:
     if not len(raw):
         raise HeldoutError("The table has no rows of data.", "Check the file and `data.header`.")
-    return Source(read_columns(raw, config), config, raw.notes)
+    return SourceTable(read_columns(raw, config), config, raw.notes)
 
 
 def _dataset(name: str, config: DataConfig) -> tuple["pd.DataFrame", DataConfig]:
@@ -81,7 +81,7 @@ def _dataset(name: str, config: DataConfig) -> tuple["pd.DataFrame", DataConfig]
     return frame, config.model_copy(update={"target": config.target or targets})
 
 
-def _joined(features: Source, labels: Source) -> Source:
+def _joined(features: SourceTable, labels: SourceTable) -> SourceTable:
     config, others = features.config, labels.columns
     if config.join:
         left, right = (
@@ -112,7 +112,7 @@ def _joined(features: Source, labels: Source) -> Source:
     numbered = all(column.name.isdigit() for column in columns)
     names = distinct_names(i if numbered else c.name for i, c in enumerate(columns, 1))
     columns = [replace(column, name=name) for column, name in zip(columns, names, strict=True)]
-    return Source(columns, config, (*features.notes, *labels.notes))
+    return SourceTable(columns, config, (*features.notes, *labels.notes))
 
 
 def _differences(a: Column, b: Column) -> Array:

@@ -6,16 +6,16 @@ import numpy as np
 from scipy.special import gammainc, gammaincc, ndtr
 
 from heldout.stats.arrays import Array
+from heldout.stats.jackknife import JackknifeResult
 from heldout.stats.metric import Metric
 from heldout.stats.predictions import Predictions, Target
 from heldout.stats.ranks import Ranking
-from heldout.stats.readings import Reading
 
 # The third moment costs rows × columns³; past this, there are enough of both to do without it.
 SKEWNESS_BUDGET = 2e7
 
 
-class Association:
+class AssociationTest:
     """The mean product of truth and output, each centred and scaled, over classes or targets.
 
     Scores enter by rank. With two classes this is Mann and Whitney's statistic, or for predicted
@@ -29,14 +29,14 @@ class Association:
             truth = truth[:, None] == classes
             output = output[:, None] == classes if output.ndim == 1 else output
         both = metric.name == "spearman"
-        self.a = _standard(truth, ranked=both)
-        self.b = _standard(output, ranked=both or metric.needs != "labels")
+        self.a = _standardised(truth, ranked=both)
+        self.b = _standardised(output, ranked=both or metric.needs != "labels")
         self.products = np.einsum("ji,ji->i", self.a, self.b)
 
-    def reading(self) -> Reading:
-        """For units of several rows, whose products are summed before their spread is taken."""
+    def jackknife(self) -> JackknifeResult:
+        """For units of several rows, whose products are summed before their variance is taken."""
         total, n = float(self.products.sum()), len(self.products)
-        return Reading(total, self.products * n / max(n - 1, 1))
+        return JackknifeResult(total, self.products * n / max(n - 1, 1))
 
     def permutation_test(self) -> tuple[float, float]:
         """The z and one-sided p over all orders of independent rows.
@@ -60,13 +60,13 @@ class Association:
         return z, float(tail(shape, max(shape + 2 * z / skew, 0)))
 
 
-def _standard(values: Array, ranked: bool) -> Array:
-    """A line per column, with mean 0 and length 1; all zero for a constant column."""
-    lines = np.array(values.reshape(len(values), -1).T, dtype=float, order="C")
-    for line in lines:
+def _standardised(values: Array, ranked: bool) -> Array:
+    """Transposed, each with mean 0 and length 1; all zero for a constant column."""
+    columns = np.array(values.reshape(len(values), -1).T, dtype=float, order="C")
+    for column in columns:
         if ranked:
-            line[:] = Ranking(line).ranks
-        varies = np.ptp(line) > 0
-        line -= line.mean()
-        line *= 1 / np.linalg.norm(line) if varies else 0
-    return lines
+            column[:] = Ranking(column).ranks
+        varies = np.ptp(column) > 0
+        column -= column.mean()
+        column *= 1 / np.linalg.norm(column) if varies else 0
+    return columns

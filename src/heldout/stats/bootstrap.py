@@ -16,9 +16,9 @@ from heldout.stats.predictions import Predictions
 # Weights per batch: few enough to stay in the processor's cache.
 BATCH = 2**16
 # Rows × classes prepared at once. Past it, the same weights are drawn again for the next ones.
-PREPARED = 2**22
-# More turns of one draw would add over 3% to the Monte Carlo variance of a bound.
-UNITS_PER_TURN, MOST_TURNS = 10, 100
+MAX_PREPARED = 2**22
+# More cyclic shifts of one draw would add over 3% to the Monte Carlo variance of a bound.
+UNITS_PER_SHIFT, MAX_SHIFTS = 10, 100
 
 
 def batches(draws: int, width: int) -> Iterator[int]:
@@ -30,21 +30,21 @@ def unit_weights(unit: Array, draws: int, rng: np.random.Generator) -> Iterator[
     """Batches of (draws, rows): how often each row's unit was drawn.
 
     Drawing costs more than most metrics do, so one draw's counts serve several resamples, each
-    time moved round the units by another step. Every one is an exact bootstrap resample, and
-    they are all but uncorrelated, since units stand in the order of their hashes.
+    time shifted round the units by another step. Every one is an exact bootstrap resample, and
+    they are almost uncorrelated, since units stand in the order of their hashes.
     """
     count = int(unit.max()) + 1
-    turns = min(max(count // UNITS_PER_TURN, 1), MOST_TURNS)
-    steps = rng.choice(count, turns, replace=False)
-    for size in batches(math.ceil(draws / turns), len(unit)):
+    cyclic_shifts = min(max(count // UNITS_PER_SHIFT, 1), MAX_SHIFTS)
+    steps = rng.choice(count, cyclic_shifts, replace=False)
+    for size in batches(math.ceil(draws / cyclic_shifts), len(unit)):
         slots = rng.integers(count, size=(size, count))
         slots += np.arange(size)[:, None] * count
         times = np.bincount(slots.ravel(), minlength=slots.size).reshape(size, count).astype(float)
         twice = np.hstack([times, times])
-        for turn, step in enumerate(steps[:draws]):
-            turned = twice[: math.ceil((draws - turn) / turns), step : step + count]
-            yield turned if count == len(unit) else turned.take(unit, axis=1)
-        draws -= size * turns
+        for shift, step in enumerate(steps[:draws]):
+            shifted = twice[: math.ceil((draws - shift) / cyclic_shifts), step : step + count]
+            yield shifted if count == len(unit) else shifted.take(unit, axis=1)
+        draws -= size * cyclic_shifts
 
 
 def resample(
@@ -80,7 +80,7 @@ def resample(
         for statistic in metric.statistics(truth, model)
     )
     with np.errstate(all="ignore"):
-        while ready := list(islice(waiting, max(1, PREPARED // len(truth)))):
+        while ready := list(islice(waiting, max(1, MAX_PREPARED // len(truth)))):
             drawn = np.hstack([[statistic.at(w) for _, statistic in ready] for w in weights()])
             for (into, _), line in zip(ready, drawn, strict=True):
                 into.append(line)
@@ -105,7 +105,7 @@ def _cells(
 
 
 @dataclass(frozen=True)
-class Resampled:
+class BootstrapDistribution:
     """Bootstrap values. With no bias and no acceleration, BCa is the percentile method."""
 
     draws: Array
@@ -127,17 +127,19 @@ class Resampled:
         return float(ndtr(z[0])), float(ndtr(-z[1]))
 
 
-def percentile(draws: Array) -> Resampled | None:
+def percentile(draws: Array) -> BootstrapDistribution | None:
     """Resamples on which the metric is undefined are left out."""
     draws = draws[np.isfinite(draws)]
-    return Resampled(draws) if len(draws) else None
+    return BootstrapDistribution(draws) if len(draws) else None
 
 
-def bca(draws: Array, value: float, variance: float, third: float) -> Resampled | None:
+def bca(draws: Array, value: float, variance: float, third: float) -> BootstrapDistribution | None:
     """Efron's (1987) bias-corrected and accelerated method, from the jackknife's moments."""
     if (plain := percentile(draws)) is None:
         return None
     draws = plain.draws
     below = ((draws < value).sum() + (draws <= value).sum()) / (2 * len(draws))
     bias = float(ndtri(np.clip(below, 0.5 / len(draws), 1 - 0.5 / len(draws))))
-    return Resampled(draws, bias, third / (6 * math.pow(variance, 1.5)) if variance > 0 else 0)
+    return BootstrapDistribution(
+        draws, bias, third / (6 * math.pow(variance, 1.5)) if variance > 0 else 0
+    )

@@ -13,7 +13,7 @@ from heldout.stats.ranks import Auroc
 from heldout.stats.regression import pearson
 
 # Beyond this many rows Student's t and the permutation test agree, and the latter is slow.
-MOST_PERMUTED_ROWS = 2000
+MAX_PERMUTED_ROWS = 2000
 
 
 def sided(better: float, worse: float, alternative: str) -> float:
@@ -94,7 +94,7 @@ def against_chance(
     if math.isnan(r):
         return ()
     tests = [correlation_t(r, rows, alternative)]
-    if rows <= MOST_PERMUTED_ROWS:
+    if rows <= MAX_PERMUTED_ROWS:
         tests.append(correlation_permutation(truth, predicted, resamples, rng, alternative))
     return tuple(tests)
 

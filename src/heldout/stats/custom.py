@@ -17,13 +17,13 @@ from heldout.stats.metric import Metric, Needs
 from heldout.stats.predictions import Predictions, Target
 from heldout.stats.statistic import Statistic, extremes
 
-JACKKNIFE_LOTS = 100
-SPOILED_ROWS = 10
+JACKKNIFE_GROUPS = 100
+RELABELLED_ROWS = 10
 # scikit-learn's names for a metric's second argument.
 NEEDS = {"y_score": "scores", "y_prob": "probabilities", "y_proba": "probabilities"}
 
 
-class Custom(Statistic):
+class CustomStatistic(Statistic):
     """Any function of truth and output. Weights repeat rows, so it need not know of them."""
 
     def __init__(self, truth: Array, output: Array, function: Any, classes: int) -> None:
@@ -35,19 +35,19 @@ class Custom(Statistic):
         return np.array([self._call(self.truth[rows], self.output[rows]) for rows in samples])
 
     def changes(self) -> Array:
-        """Rows are left out in lots, and a lot's change is booked to its first row."""
-        lots = min(self.rows, JACKKNIFE_LOTS)
-        lot, changes = np.arange(self.rows) % lots, np.zeros(self.rows)
-        changes[:lots] = [self.value - self.at(lot[None] != k)[0] for k in range(lots)]
+        """Rows are left out in groups, and a group's change is assigned to its first row."""
+        groups = min(self.rows, JACKKNIFE_GROUPS)
+        group, changes = np.arange(self.rows) % groups, np.zeros(self.rows)
+        changes[:groups] = [self.value - self.at(group[None] != k)[0] for k in range(groups)]
         return changes
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         """What a few rows, from the first class to the last, would do with another class."""
         if not self.classes:
             return 0.0, 0.0
         order = np.argsort(self.truth.reshape(self.rows, -1).sum(axis=1), kind="stable")
         values = []
-        for row in order[np.linspace(0, self.rows - 1, SPOILED_ROWS).astype(int)]:
+        for row in order[np.linspace(0, self.rows - 1, RELABELLED_ROWS).astype(int)]:
             truth = self.truth.copy()
             truth[row] = (truth[row] + 1) % self.classes
             values.append(self._call(truth, self.output))
@@ -84,7 +84,7 @@ def custom_metric(path: str, target: Target) -> Metric:
             f"The metric {path!r} needs {needs!r}, which no {target.task} model gives.",
             f"Set its attribute `needs` to one of: {', '.join(allowed)}.",
         )
-    bind = partial(Custom, function=function, classes=len(target.classes))
+    bind = partial(CustomStatistic, function=function, classes=len(target.classes))
     metric = Metric(
         path,
         path.rpartition(".")[2],

@@ -32,7 +32,7 @@ def precision(tn: Array, fp: Array, fn: Array, tp: Array) -> Array:
 
 
 def precision_or_zero(tn: Array, fp: Array, fn: Array, tp: Array) -> Array:
-    """For averages, which would flatter a model if they left out the classes that it ignores."""
+    """For averages, which would be biased upwards if they left out the classes that it ignores."""
     return np.where((tp + fp == 0) & (fn > 0), 0, precision(tn, fp, fn, tp))
 
 
@@ -69,7 +69,7 @@ class MulticlassMcc(Statistic):
     def changes(self) -> Array:
         return self.value - self._after(-1, self.truth, self.predicted)
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         truth, predicted = np.indices((self.classes, self.classes)).reshape(2, -1)
         return extremes(self._after(1, truth, predicted) - self.value)
 

@@ -1,4 +1,4 @@
-"""From each row's sway on a metric to the metric's spread, given how the rows were sampled."""
+"""From a metric's jackknife to its sampling moments, given how the rows were sampled."""
 
 import math
 
@@ -6,14 +6,14 @@ import numpy as np
 from scipy.special import stdtrit
 
 from heldout.stats.arrays import Array
+from heldout.stats.jackknife import JackknifeResult
+from heldout.stats.moments import SamplingMoments
 from heldout.stats.predictions import Evaluation, Target
-from heldout.stats.readings import Reading
-from heldout.stats.spread import Spread
 from heldout.stats.statistic import extremes
 
-# A class this small says too little about its own spread to be treated as a stratum.
+# A class this small says too little about its own variance to be treated as a stratum.
 SMALL_CLASS = 5
-MOST_PERSISTENT = 0.98
+MAX_AUTOCORRELATION = 0.98
 
 
 class Clusters:
@@ -21,7 +21,7 @@ class Clusters:
 
     def __init__(self, unit: Array, time: Array | None, numeric: bool) -> None:
         self.unit, self.sizes = unit, np.bincount(unit)
-        self.moment = None if time is None else np.unique(time, return_inverse=True)[1]
+        self.time_index = None if time is None else np.unique(time, return_inverse=True)[1]
         rows, self.count = len(unit), len(self.sizes)
         # Unequal units are worth fewer equal ones (Kish).
         self.df = max(rows**2 / float(self.sizes @ self.sizes) - 1, min(self.count - 1, 1))
@@ -29,34 +29,36 @@ class Clusters:
         # and a numeric outlier rarely fills its unit: each of those takes the square root.
         self.unseen_rows = (rows / self.count) ** (0.5 ** ((time is not None) + numeric))
 
-    def spread(self, reading: Reading, by_row: Array) -> Spread:
+    def moments(self, jackknife: JackknifeResult, by_row: Array) -> SamplingMoments:
         rows, count, changes = len(self.unit), self.count, by_row
         if count < rows:
             changes = np.bincount(self.unit, by_row) * (rows - 1) / (rows - self.sizes)
         squares = changes * changes
-        variance = float(squares.sum()) * (count - 1) / count * self._spillover(by_row)
-        if reading.draws is not None and np.isfinite(reading.draws).any():
-            variance = max(variance, float(np.nanvar(reading.draws)) * count / max(count - 1, 1))
-        down, up = reading.down * self.unseen_rows, reading.up * self.unseen_rows
+        variance = float(squares.sum()) * (count - 1) / count * self._serial_inflation(by_row)
+        if jackknife.draws is not None and np.isfinite(jackknife.draws).any():
+            variance = max(variance, float(np.nanvar(jackknife.draws)) * count / max(count - 1, 1))
+        down, up = jackknife.down * self.unseen_rows, jackknife.up * self.unseen_rows
         if not (down and up):
-            # Where the metric names no row to fear, expect another like the furthest seen.
-            seen = extremes(changes if self.moment is None else by_row)
+            # Where the metric has no pseudo-observation, use the most extreme unit.
+            seen = extremes(changes if self.time_index is None else by_row)
             down, up = down or seen[0], up or seen[1]
-        # Quenouille's estimate, which is mere noise for a rough metric.
-        bias = -float(reading.changes.sum()) if reading.draws is None else 0
-        return Spread(reading.value, variance, float(squares @ changes), down, up, self.df, bias)
+        # Quenouille's estimate, which is mere noise for a non-smooth metric.
+        bias = -float(jackknife.changes.sum()) if jackknife.draws is None else 0
+        return SamplingMoments(
+            jackknife.value, variance, float(squares @ changes), down, up, self.df, bias
+        )
 
-    def _spillover(self, by_row: Array) -> float:
+    def _serial_inflation(self, by_row: Array) -> float:
         """Blocks miss the covariance across their borders: this restores it, as for an AR(1)."""
-        if self.moment is None or not by_row.any():
+        if self.time_index is None or not by_row.any():
             return 1.0
-        series = np.bincount(self.moment, by_row)
+        series = np.bincount(self.time_index, by_row)
         r = float(np.nan_to_num(series[1:] @ series[:-1] / (series @ series)))
-        r = min(max(r + (1 + 4 * r) / len(series), 0), MOST_PERSISTENT)
+        r = min(max(r + (1 + 4 * r) / len(series), 0), MAX_AUTOCORRELATION)
         return float(1 + 2 * r / (1 - r * r) * (self.count + 1) / len(series))
 
 
-class Design:
+class SamplingDesign:
     """How one set of test rows was sampled: in which units, and whether by class."""
 
     def __init__(self, evaluation: Evaluation, target: Target) -> None:
@@ -82,15 +84,15 @@ class Design:
             self.strata = strata[self.unit]
             self.fixed = max(1 - math.sqrt(share + SMALL_CLASS / self.class_sizes.min()), 0)
 
-    def spread(self, reading: Reading) -> Spread:
+    def moments(self, jackknife: JackknifeResult) -> SamplingMoments:
         """With both groups and time, the clustering that gives the wider interval counts."""
-        changes = reading.changes - reading.changes.mean()
+        changes = jackknife.changes - jackknife.changes.mean()
         if self.fixed:
             means = np.bincount(self.strata, changes) / self.class_sizes
             changes -= self.fixed * means[self.strata] / self.clusterings[0].sizes[self.unit]
-        first, *others = (clusters.spread(reading, changes) for clusters in self.clusterings)
+        first, *others = (clusters.moments(jackknife, changes) for clusters in self.clusterings)
         return max(first, *others, key=_width) if others else first
 
 
-def _width(spread: Spread) -> float:
-    return math.sqrt(spread.variance) * float(stdtrit(spread.df, 0.975))
+def _width(moments: SamplingMoments) -> float:
+    return math.sqrt(moments.variance) * float(stdtrit(moments.df, 0.975))

@@ -14,7 +14,7 @@ from heldout.stats.estimates import Estimates, Interval, Significance
 from heldout.stats.metric import Metric, average
 from heldout.stats.metrics import metrics_for, primary_metric
 from heldout.stats.predictions import BASELINE, Evaluation, Target
-from heldout.stats.scoring import Score, Scorer
+from heldout.stats.scoring import Evaluator, Score
 from heldout.stats.significance import UNTESTED, against_chance, compare
 
 
@@ -34,50 +34,50 @@ def estimate(
     """
     primary, level = primary_metric(metric, target), inference.level
     metrics = (primary,) if only_primary else metrics_for(target, [metric, *inference.metrics])
-    scorer = Scorer(evaluations, target, inference, seed)
+    evaluator = Evaluator(evaluations, target, inference, seed)
     # An algorithm that failed in some fold has no score that could stand beside the others'.
     models = {
         name: [evaluation.predictions[name] for evaluation in evaluations]
         for name in evaluations[0].predictions
         if all(name in evaluation.predictions for evaluation in evaluations)
     }
-    jointly = 1 - (1 - level) / max(len(models.keys() - {BASELINE}), 1)
+    joint_level = 1 - (1 - level) / max(len(models.keys() - {BASELINE}), 1)
     scores: dict[str, dict[str, Interval]] = {name: {} for name in models}
     by_class: dict[str, dict[str, dict[str, Interval]]] = {name: {} for name in models}
     primaries, simultaneous = {}, {}
     for name, model in models.items():
-        draws = scorer.draws(metrics, model[0])
+        draws = evaluator.draws(metrics, model[0])
         for each in metrics:
-            score, drawn = scorer.score(each, model, name == BASELINE), draws.get(each.name)
-            scores[name][each.name] = _overall(scorer, each, score, level, drawn)
-            for part, interval in _parts(scorer, each, score, drawn).items():
+            score, drawn = evaluator.score(each, model, name == BASELINE), draws.get(each.name)
+            scores[name][each.name] = _overall(evaluator, each, score, level, drawn)
+            for part, interval in _parts(evaluator, each, score, drawn).items():
                 by_class[name].setdefault(part, {})[each.name] = interval
             if each.name == primary.name:
                 primaries[name] = score
-                simultaneous[name] = _overall(scorer, each, score, jointly, drawn)
+                simultaneous[name] = _overall(evaluator, each, score, joint_level, drawn)
 
     baseline = primaries[BASELINE]
     tests = {
-        name: against_chance(scorer, primary, model, primaries[name], baseline)
+        name: against_chance(evaluator, primary, model, primaries[name], baseline)
         for name, model in models.items()
         if name != BASELINE
     }
-    if scorer.nested:
+    if evaluator.nested:
         picks = [evaluation.predictions[evaluation.chosen] for evaluation in evaluations]
-        score = scorer.score(primary, picks)
-        headline = _overall(scorer, primary, score, level, None)
-        headline_test = against_chance(scorer, primary, picks, score, baseline)
+        score = evaluator.score(primary, picks)
+        headline = _overall(evaluator, primary, score, level, None)
+        headline_test = against_chance(evaluator, primary, picks, score, baseline)
     else:
         headline, headline_test = scores[chosen][primary.name], tests.get(chosen, UNTESTED)
-    classics = scorer.independent_rows and not only_primary
-    rivals = [name for name in tests if math.isfinite(primaries[name].spread.value)]
+    with_classical = evaluator.independent_rows and not only_primary
+    rivals = [name for name in tests if math.isfinite(primaries[name].moments.value)]
     return Estimates(
         metric=primary.name,
         level=level,
         unit=evaluations[0].units.noun,
         unit_count=sum(
             design.count
-            for design, evaluation in zip(scorer.designs, evaluations, strict=True)
+            for design, evaluation in zip(evaluator.designs, evaluations, strict=True)
             if evaluation.repeat == evaluations[0].repeat
         ),
         headline=headline,
@@ -86,9 +86,11 @@ def estimate(
         by_class=by_class,
         simultaneous=simultaneous,
         against_chance=tests,
-        classical_tests={name: _classical(scorer, name) if classics else () for name in tests},
+        classical_tests={
+            name: _classical(evaluator, name) if with_classical else () for name in tests
+        },
         comparisons=tuple(
-            compare(scorer, primary, primaries, a, b, classics)
+            compare(evaluator, primary, primaries, a, b, with_classical)
             for a, b in combinations(sorted(rivals, key=lambda name: (name != chosen, name)), 2)
         ),
         higher_is_better=primary.higher_is_better,
@@ -96,32 +98,32 @@ def estimate(
 
 
 def _overall(
-    scorer: Scorer, metric: Metric, score: Score, level: float, draws: Array | None
+    evaluator: Evaluator, metric: Metric, score: Score, level: float, draws: Array | None
 ) -> Interval:
     mean = None if draws is None else average(draws)
-    return scorer.interval(metric, score.spread, score.reason, level, mean)
+    return evaluator.interval(metric, score.moments, score.reason, level, mean)
 
 
 def _parts(
-    scorer: Scorer, metric: Metric, score: Score, draws: Array | None
+    evaluator: Evaluator, metric: Metric, score: Score, draws: Array | None
 ) -> dict[str, Interval]:
-    names = scorer.target.classes if metric.over == "classes" else scorer.target.columns
-    level = scorer.inference.level
+    names = evaluator.target.classes if metric.over == "classes" else evaluator.target.columns
+    level = evaluator.inference.level
     return {
-        names[k]: scorer.interval(
-            metric, spread, score.reason, level, None if draws is None else draws[k]
+        names[k]: evaluator.interval(
+            metric, moments, score.reason, level, None if draws is None else draws[k]
         )
-        for k, spread in enumerate(score.parts)
+        for k, moments in enumerate(score.parts)
     }
 
 
-def _classical(scorer: Scorer, name: str) -> tuple[Significance, ...]:
-    evaluation, inference = scorer.evaluations[0], scorer.inference
+def _classical(evaluator: Evaluator, name: str) -> tuple[Significance, ...]:
+    evaluation, inference = evaluator.evaluations[0], evaluator.inference
     return classical.against_chance(
         evaluation.truth,
         evaluation.predictions[name],
-        scorer.target,
+        evaluator.target,
         inference.alternative,
         inference.resamples,
-        derive_rng(scorer.seed, "correlation"),
+        derive_rng(evaluator.seed, "correlation"),
     )

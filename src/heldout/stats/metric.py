@@ -27,7 +27,7 @@ class Metric:
 
     A `stepwise` metric counts rows or pairs, so two models that tie on it may yet differ. One
     `of_association` has the baseline's value for any model without information. One that is not
-    `smooth` may be too rough for the jackknife.
+    `smooth` may defeat the jackknife.
     """
 
     name: str

@@ -11,7 +11,7 @@ from heldout.stats.custom import custom_metric
 from heldout.stats.metric import Metric
 from heldout.stats.predictions import Target
 from heldout.stats.probabilities import mean_of
-from heldout.stats.statistic import Counts
+from heldout.stats.statistic import ConfusionStatistic
 
 __all__ = ["Metric", "metrics_for", "primary_metric"]
 
@@ -19,11 +19,11 @@ HIGHER, LOWER = True, False
 POSITIVE, SIGNED = (0, math.inf), (-1, 1)
 
 
-def from_counts(formula: Callable[..., Array]) -> partial[Counts]:
-    return partial(Counts, formula=formula)
+def from_counts(formula: Callable[..., Array]) -> partial[ConfusionStatistic]:
+    return partial(ConfusionStatistic, formula=formula)
 
 
-def complement_of(formula: Callable[..., Array]) -> partial[Counts]:
+def complement_of(formula: Callable[..., Array]) -> partial[ConfusionStatistic]:
     return from_counts(lambda *table: 1 - formula(*table))
 
 
@@ -38,11 +38,11 @@ def _along_fisher_z(value: float, offset: float) -> float:
 
 
 _labels = partial(Metric, needs="labels", stepwise=True)
-_order = partial(Metric, needs="scores", stepwise=True)
+_ranks = partial(Metric, needs="scores", stepwise=True)
 _scores = partial(Metric, needs="scores")
 _numbers = partial(Metric, needs="labels")
-_chances = partial(Metric, needs="probabilities")
-_NO_CALLS = "the model predicts no case"
+_probabilities = partial(Metric, needs="probabilities")
+_NO_POSITIVES = "the model predicts no case"
 _CONSTANT = "the predictions or the targets are constant"
 _correlation = partial(_numbers, bounds=SIGNED, of_association=True, undefined=_CONSTANT)
 
@@ -53,32 +53,33 @@ CLASSIFICATION = (
     _labels("balanced_accuracy", "Balanced accuracy", HIGHER,
             bind=from_counts(decisions.balanced_accuracy), of_association=True),
     _labels("precision", "Precision", HIGHER, bind=from_counts(decisions.precision),
-            undefined=_NO_CALLS),
+            undefined=_NO_POSITIVES),
     _labels("recall", "Recall", HIGHER, bind=from_counts(decisions.recall)),
     _labels("specificity", "Specificity", HIGHER, bind=from_counts(decisions.specificity)),
     _labels("false_positive_rate", "False-positive rate", LOWER,
             bind=complement_of(decisions.specificity)),
     _labels("false_discovery_rate", "False-discovery rate", LOWER,
-            bind=complement_of(decisions.precision), undefined=_NO_CALLS),
+            bind=complement_of(decisions.precision), undefined=_NO_POSITIVES),
     _labels("f1", "F1", HIGHER, bind=from_counts(decisions.f1)),
     _labels("mcc", "MCC", HIGHER, bind=from_counts(decisions.mcc), bounds=SIGNED,
             of_association=True),
-    _order("auroc", "AUROC", HIGHER, bind=ranks.Auroc, of_association=True),
-    _order("auprc", "AUPRC", HIGHER, bind=ranks.AveragePrecision),
-    _chances("log_loss", "Log loss", LOWER, bind=mean_of(probabilities.surprise), bounds=POSITIVE),
+    _ranks("auroc", "AUROC", HIGHER, bind=ranks.Auroc, of_association=True),
+    _ranks("auprc", "AUPRC", HIGHER, bind=ranks.AveragePrecision),
+    _probabilities("log_loss", "Log loss", LOWER, bind=mean_of(probabilities.log_loss),
+                   bounds=POSITIVE),
     # An observed class has no entropy, so the divergence from it equals the cross-entropy.
-    _chances("kl_divergence", "KL divergence", LOWER, bind=mean_of(probabilities.surprise),
-             bounds=POSITIVE),
+    _probabilities("kl_divergence", "KL divergence", LOWER, bind=mean_of(probabilities.log_loss),
+                   bounds=POSITIVE),
     _scores("hinge", "Hinge loss", LOWER, bind=mean_of(probabilities.hinge), bounds=POSITIVE,
             on_log_odds=True),
-    _chances("brier", "Brier score", LOWER, bind=mean_of(probabilities.brier)),
-    _chances("drawn_accuracy", "Accuracy of a drawn class", HIGHER,
-             bind=mean_of(probabilities.of_truth)),
-    _chances("calibration_slope", "Calibration slope", HIGHER,
-             bind=probabilities.CalibrationSlope, bounds=(-math.inf, math.inf),
-             bootstrapped=False,  # A fit per resample would outlast all other metrics together.
-             undefined="the probabilities are constant or separate the classes",
-             unfit="its ideal is 1, so neither higher nor lower is better"),
+    _probabilities("brier", "Brier score", LOWER, bind=mean_of(probabilities.brier)),
+    _probabilities("drawn_accuracy", "Accuracy of a drawn class", HIGHER,
+                   bind=mean_of(probabilities.of_truth)),
+    _probabilities("calibration_slope", "Calibration slope", HIGHER,
+                   bind=probabilities.CalibrationSlope, bounds=(-math.inf, math.inf),
+                   bootstrapped=False,  # A fit per resample would take longer than all the rest.
+                   undefined="the probabilities are constant or separate the classes",
+                   unfit="its ideal is 1, so neither higher nor lower is better"),
 )
 REGRESSION = (
     _numbers("mse", "MSE", LOWER, bind=regression.mse, bounds=POSITIVE),

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from heldout.stats.arrays import Array
+from heldout.stats.moments import SamplingMoments
 from heldout.stats.predictions import Evaluation
-from heldout.stats.spread import Spread
 
 
 def corrected_variance(scores: Array, test_to_train: float) -> float:
@@ -18,23 +18,25 @@ def corrected_variance(scores: Array, test_to_train: float) -> float:
     return float((1 / len(scores) + test_to_train) * np.var(scores, ddof=1))
 
 
-def across_folds(spreads: Sequence[Spread], evaluations: Sequence[Evaluation]) -> Spread:
+def across_folds(
+    by_fold: Sequence[SamplingMoments], evaluations: Sequence[Evaluation]
+) -> SamplingMoments:
     """The folds' mean, with the Nadeau–Bengio variance.
 
     A few folds can agree by luck, so that variance is never taken below the sampling variance of
     testing every row once. Repeats add no rows, and so never shrink it.
     """
-    if len(spreads) == 1:
-        return spreads[0]
-    kept = [(s, e) for s, e in zip(spreads, evaluations, strict=True) if math.isfinite(s.value)]
+    if len(by_fold) == 1:
+        return by_fold[0]
+    kept = [(s, e) for s, e in zip(by_fold, evaluations, strict=True) if math.isfinite(s.value)]
     if len(kept) < 2:
-        return Spread(math.nan, 0, 0, 0, 0, 0)
+        return SamplingMoments(math.nan, 0, 0, 0, 0, 0)
     folds = len(kept) / len({e.repeat for _, e in kept})
     values, variance, third, down, up, bias = np.array(
         [(s.value, s.variance, s.third, s.down, s.up, s.bias) for s, _ in kept]
     ).T
     ratio = sum(len(e.truth) for _, e in kept) / sum(e.fitted_rows for _, e in kept)
-    return Spread(
+    return SamplingMoments(
         float(values.mean()),
         max(corrected_variance(values, ratio), float(variance.mean()) / folds),
         float(third.mean()) / folds**2,

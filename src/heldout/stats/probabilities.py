@@ -13,11 +13,11 @@ NEWTON_STEPS = 50
 
 
 class _MeanLoss(Mean):
-    guesses_reach = True
+    shrinks_pseudo_observation = True
 
 
 def mean_of(loss: Callable[[Array, Array], Array]) -> Callable[[Array, Array], Statistic]:
-    """The mean of a loss per row. The row not yet seen is a typical one with another class."""
+    """A mean loss. Its pseudo-observation is a typical row with another class."""
 
     def bind(truth: Array, scores: Array) -> Statistic:
         truth, classes = truth.astype(np.intp), 2 if scores.ndim == 1 else scores.shape[1]
@@ -34,7 +34,7 @@ def of_truth(truth: Array, probabilities: Array) -> Array:
     return np.asarray(probabilities[np.arange(len(truth)), truth])
 
 
-def surprise(truth: Array, probabilities: Array) -> Array:
+def log_loss(truth: Array, probabilities: Array) -> Array:
     return np.asarray(-np.log(np.clip(of_truth(truth, probabilities), EPSILON, 1 - EPSILON)))
 
 
@@ -91,7 +91,7 @@ class CalibrationSlope(Statistic):
         leverage = p * (1 - p) * (self.powers @ [c, -2 * b, a]) / (a * c - b * b)
         return np.asarray((a * self.x - b) * (self.y - p) / (a * c - b * b) / (1 - leverage))
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         # The slope rests on the few rows where the classes overlap; with one fewer it is steeper.
         p = self._fitted(self._line)[0]
         return 0.0, abs(self.value) / float(p @ (1 - p))

@@ -10,7 +10,7 @@ from heldout.stats.statistic import Statistic
 TOP_CONTROL = 0.8
 
 
-def running(weights: Array) -> Array:
+def cumulative(weights: Array) -> Array:
     """The weight before each position of the last axis, and then that of all."""
     total = np.zeros((*weights.shape[:-1], weights.shape[-1] + 1))
     np.cumsum(weights, axis=-1, out=total[..., 1:])
@@ -35,7 +35,7 @@ class Ranking:
 
     def below(self, weights: Array) -> Array:
         """The weight of lower rows, and half that of tied ones."""
-        total = running(weights.take(self.order, axis=-1))
+        total = cumulative(weights.take(self.order, axis=-1))
         return np.asarray((total.take(self.start, axis=-1) + total.take(self.end, axis=-1)) / 2)
 
 
@@ -60,14 +60,14 @@ class _TwoClasses(Statistic):
 class Auroc(_TwoClasses):
     """The chance that a case outranks a control. Its jackknife variance is DeLong's."""
 
-    guesses_reach = True
+    shrinks_pseudo_observation = True
 
     def __init__(self, truth: Array, scores: Array) -> None:
         super().__init__(truth, scores)
         self.controls_above = np.searchsorted(self.control_depth, self.case_depth, "left")
 
     def at(self, weights: Array) -> Array:
-        cases, controls = weights.take(self.cases, 1), running(weights.take(self.controls, 1))
+        cases, controls = weights.take(self.cases, 1), cumulative(weights.take(self.controls, 1))
         above = controls.take(self.controls_above, 1) + controls.take(self.controls_down_to, 1)
         pairs = cases.sum(axis=1) * controls[:, -1]
         return np.asarray(1 - np.einsum("ij,ij->i", cases, above) / (2 * pairs))
@@ -81,7 +81,7 @@ class Auroc(_TwoClasses):
             (case_wins - self.value) / (m - 1), (control_wins - self.value) / (n - 1)
         )
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         # A misplaced row lands among the other class, so on average it passes half of it.
         step = 0.5 / (min(len(self.cases), len(self.controls)) + 1)
         return step * self.value, step * (1 - self.value)
@@ -96,8 +96,8 @@ class AveragePrecision(_TwoClasses):
 
     def at(self, weights: Array) -> Array:
         cases = weights.take(self.cases, 1)
-        controls = running(weights.take(self.controls, 1))
-        hits = running(cases).take(self.cases_down_to, 1)
+        controls = cumulative(weights.take(self.controls, 1))
+        hits = cumulative(cases).take(self.cases_down_to, 1)
         flagged = hits + controls.take(self.controls_down_to, 1)
         precision = np.divide(hits, flagged, out=hits, where=flagged > 0)
         mean = np.einsum("ij,ij->i", cases, precision) / cases.sum(axis=1)
@@ -108,10 +108,10 @@ class AveragePrecision(_TwoClasses):
         flagged = hits + self.controls_down_to
         others = np.maximum(flagged - 1, 1)
         # A row counts in the precision of the cases at or below its score, and of no others.
-        kept = running(hits / flagged)
+        kept = cumulative(hits / flagged)
 
         def total_without(depth: Array, precision: Array) -> Array:
-            above, moved = np.searchsorted(self.case_depth, depth), running(precision)
+            above, moved = np.searchsorted(self.case_depth, depth), cumulative(precision)
             return np.asarray(kept[above] + moved[-1] - moved[above])
 
         one_hit_fewer = (hits - 1) / others
@@ -120,10 +120,10 @@ class AveragePrecision(_TwoClasses):
             total_without(self.control_depth, hits / others) / m,
         )
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         m, n = len(self.cases), len(self.controls)
         # A misplaced case lands below about half of the controls, and a misplaced control among
-        # the cases. One above them all, as from a wrong label, costs more: that is feared by the
+        # the cases. One above them all, as from a wrong label, costs more: that is weighted by the
         # share of the other class that the worst placed row has passed.
         among = max(n / (2 * m + n), m / (m + 2 * n))
         cases_passed = m - np.searchsorted(self.case_depth, self.control_depth[0])
@@ -154,7 +154,7 @@ class Spearman(Statistic):
             changes += (pushed - pushed.mean()) * self.rows / (self.rows - 1)
         return changes
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         # With no correlation, a row that is first in one order and last in the other moves 3 / n.
         step = 3 * (1 - self.value**2) / self.rows
         return step * (1 + self.value), step * (1 - self.value)

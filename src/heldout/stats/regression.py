@@ -7,28 +7,28 @@ from functools import cached_property
 import numpy as np
 
 from heldout.stats.arrays import Array
-from heldout.stats.statistic import Mean, Statistic, Sums, extremes
+from heldout.stats.statistic import FunctionOfSums, Mean, Statistic, extremes
 
 HUBER_DELTA = 1.0
-# How many root-mean-square errors out the row not yet seen is. A sample that lacks its
+# How many root-mean-square errors out the pseudo-observation is. A sample that lacks its
 # population's long tail still hints at it by its shape, which moves that row further out.
-OUTLIER, PER_SKEWNESS, PER_KURTOSIS, FURTHEST = 3.25, 2.5, 7.0, 7.0
+OUTLIER, PER_SKEWNESS, PER_KURTOSIS, MAX_OUTLIER = 3.25, 2.5, 7.0, 7.0
 # Fisher's scale lengthens the low side of a correlation as well.
-FURTHEST_FOR_CORRELATION = 5.5
+MAX_OUTLIER_FOR_CORRELATION = 5.5
 
 
 def _mean_of(loss: Callable[[Array], Array], errors: Array) -> Statistic:
     return Mean(loss(errors), lambda: (float(loss(_outlier(errors))),))
 
 
-def _outlier(errors: Array, furthest: float = FURTHEST) -> Array:
-    centred = _shifted(errors)
+def _outlier(errors: Array, limit: float = MAX_OUTLIER) -> Array:
+    centred = _centred(errors)
     standard = centred / (centred.std() or 1)
     squares = standard * standard
     skewness = np.mean(squares * standard)
     # The smaller the sample, the more it understates the kurtosis.
     excess = max(np.mean(squares * squares) - 3, 0) / len(errors) ** 0.25
-    distance = min(math.hypot(OUTLIER, PER_SKEWNESS * skewness, PER_KURTOSIS * excess), furthest)
+    distance = min(math.hypot(OUTLIER, PER_SKEWNESS * skewness, PER_KURTOSIS * excess), limit)
     return np.asarray(distance * np.sqrt(np.mean(errors * errors)))
 
 
@@ -63,8 +63,8 @@ class Rmse(Statistic):
         # Linear in the MSE's, so that the two intervals are square and root of each other.
         return self.squared.changes() / (2 * self.value)
 
-    def reach(self) -> tuple[float, float]:
-        return extremes(np.array(self.squared.reach()) / (2 * self.value))
+    def pseudo_observation(self) -> tuple[float, float]:
+        return extremes(np.array(self.squared.pseudo_observation()) / (2 * self.value))
 
 
 def r2(truth: Array, predicted: Array) -> Statistic:
@@ -76,16 +76,16 @@ def r2(truth: Array, predicted: Array) -> Statistic:
 
     errors = truth - predicted
     outlier = _outlier(errors)[None]
-    return Sums(terms(_shifted(truth), errors), formula, terms(outlier, outlier))
+    return FunctionOfSums(terms(_centred(truth), errors), formula, terms(outlier, outlier))
 
 
 def pearson(truth: Array, predicted: Array) -> Statistic:
     def terms(a: Array, b: Array) -> Array:
         return np.array([np.ones(len(a)), a, b, a * a, b * b, a * b]).T
 
-    a, b = _shifted(truth), _shifted(predicted)
-    outlier = _outlier(a - b * (a @ b) / (b @ b or 1), FURTHEST_FOR_CORRELATION)
-    return Sums(terms(a, b), correlation, terms(outlier[None], np.zeros(1)))
+    a, b = _centred(truth), _centred(predicted)
+    outlier = _outlier(a - b * (a @ b) / (b @ b or 1), MAX_OUTLIER_FOR_CORRELATION)
+    return FunctionOfSums(terms(a, b), correlation, terms(outlier[None], np.zeros(1)))
 
 
 def correlation(n: Array, a: Array, b: Array, aa: Array, bb: Array, ab: Array) -> Array:
@@ -100,6 +100,6 @@ def _scatter(n: Array, total: Array, squares: Array) -> Array:
     return np.where(scatter > 1e-12 * squares, scatter, np.nan)
 
 
-def _shifted(values: Array) -> Array:
+def _centred(values: Array) -> Array:
     """Sums of squares lose their digits far from zero."""
     return np.asarray(values - values.mean())

@@ -1,4 +1,4 @@
-"""A metric bound to its rows: its value, its value under any weights, and what sways it."""
+"""A metric bound to its rows: its value, its value under any weights, and its jackknife."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
@@ -16,7 +16,7 @@ class Statistic(ABC):
     """Undefined values are NaN; callers silence NumPy's warnings about them."""
 
     rows: int
-    guesses_reach = False  # If so, the rows that were seen may correct it.
+    shrinks_pseudo_observation = False  # Whether it is a prior, which the observed rows update.
 
     @abstractmethod
     def at(self, weights: Array) -> Array:
@@ -30,13 +30,13 @@ class Statistic(ABC):
     def value(self) -> float:
         return float(self.at(np.ones((1, self.rows)))[0])
 
-    def reach(self) -> tuple[float, float]:
-        """How far down and up one more row could move the value, though none like it was seen."""
+    def pseudo_observation(self) -> tuple[float, float]:
+        """How far down and up one more row could move the value, whether or not one was seen."""
         return 0.0, 0.0
 
 
-class Sums(Statistic):
-    """A function of the column sums of `terms`, a line per row; `unseen` are lines to fear."""
+class FunctionOfSums(Statistic):
+    """A function of the column sums of `terms`, a line per row; `unseen` are pseudo-rows."""
 
     def __init__(self, terms: Array, formula: Callable[..., Array], unseen: Array) -> None:
         self.rows, self.terms, self.formula, self.unseen = len(terms), terms, formula, unseen
@@ -47,7 +47,7 @@ class Sums(Statistic):
     def changes(self) -> Array:
         return np.asarray(self.value - self.formula(*(self.terms.sum(axis=0) - self.terms).T))
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         return extremes(self.formula(*(self.terms.sum(axis=0) + self.unseen).T) - self.value)
 
 
@@ -72,11 +72,11 @@ class Mean(Statistic):
     def changes(self) -> Array:
         return np.asarray((self.terms - self.value) / (self.rows - 1))
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         return extremes((np.array(self.unseen()) - self.value) / (self.rows + 1))
 
 
-class Counts(Statistic):
+class ConfusionStatistic(Statistic):
     """A function of a two-class confusion table: `formula(tn, fp, fn, tp)`."""
 
     def __init__(self, truth: Array, predicted: Array, formula: Callable[..., Array]) -> None:
@@ -94,7 +94,7 @@ class Counts(Statistic):
     def changes(self) -> Array:
         return np.asarray(self.value - self.formula(*(self.table - CELLS).T))[self.cell]
 
-    def reach(self) -> tuple[float, float]:
+    def pseudo_observation(self) -> tuple[float, float]:
         return extremes(self.formula(*(self.table + CELLS).T) - self.value)
 
 

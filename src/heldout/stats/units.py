@@ -7,7 +7,7 @@ import numpy as np
 
 from heldout.stats.arrays import Array
 
-FEWEST_BLOCKS = 4
+MIN_BLOCKS = 4
 
 
 @dataclass(frozen=True)
@@ -51,9 +51,9 @@ class Units:
         The blocks grow longer with T, so that neighbours become independent, and more numerous.
         """
         assert self.time is not None
-        moments, moment = np.unique(self.time, return_inverse=True)
-        count = min(len(moments), max(FEWEST_BLOCKS, int(np.sqrt(len(moments) / 2))))
-        return np.asarray(moment * count // len(moments))
+        times, time_index = np.unique(self.time, return_inverse=True)
+        count = min(len(times), max(MIN_BLOCKS, int(np.sqrt(len(times) / 2))))
+        return np.asarray(time_index * count // len(times))
 
     def resample(self, rng: np.random.Generator) -> Array:
         """The rows of a bootstrap sample of whole units."""

@@ -1,4 +1,4 @@
-"""What may be claimed, once the number of tests and of looks is paid for."""
+"""What may be claimed, after correcting for the number of tests and of looks."""
 
 from heldout.config.inference import InferenceConfig
 from heldout.stats.corrections import adjust

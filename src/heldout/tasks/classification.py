@@ -32,10 +32,9 @@ _WHEN_AVERAGED: Changes = {
 
 def averaged_metrics(changes: Changes, **averaging: Any) -> list[Metric]:
     """Each metric as a mean over classes or labels, except as `changes` says by name."""
-    changes = _WHEN_AVERAGED | changes
+    changes, averaging = _WHEN_AVERAGED | changes, averaging | {"by_class": True}
     return [
-        replace(metric, **{"by_class": True} | averaging | changes.get(metric.name, {}))
-        for metric in CLASSIFICATION
+        replace(metric, **averaging | changes.get(metric.name, {})) for metric in CLASSIFICATION
     ]
 
 

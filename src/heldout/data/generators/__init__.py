@@ -18,7 +18,7 @@ from heldout.errors import HeldoutError, suggest
 from heldout.seeds import derive_rng
 
 FITTED = "fitted"
-MOST_CELLS = 200_000_000
+MAX_SIMULATED_CELLS = 200_000_000
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,7 @@ class OwnGenerator:
         except Exception as error:
             raise HeldoutError(
                 f"The generator {self.name} failed: {type(error).__name__}: {error}",
-                "Mend the function, or its `params`.",
+                "Correct the function, or its `params`.",
             ) from error
         if not isinstance(frame, pd.DataFrame):
             raise HeldoutError(
@@ -81,9 +81,9 @@ def find_generator(name: str, params: Mapping[str, Any], section: str) -> Genera
 
 
 def refuse_too_many(rows: int, features: int) -> None:
-    if rows * features > MOST_CELLS:
+    if rows * features > MAX_SIMULATED_CELLS:
         raise HeldoutError(
-            f"{rows:,} rows of {features:,} features pass the limit of {MOST_CELLS:,} simulated "
-            "values.",
+            f"{rows:,} rows of {features:,} features pass the limit of {MAX_SIMULATED_CELLS:,} "
+            "simulated values.",
             "Ask for fewer rows or features.",
         )

@@ -19,17 +19,19 @@ class Tabular(Generator):
         return self.features
 
     @property
-    def carriers(self) -> int:
+    def n_informative(self) -> int:
         return self.informative or self.features
 
     @property
     def direction(self) -> Array:
         """The unit vector that weighs every informative feature alike."""
-        return np.asarray((np.arange(self.features) < self.carriers) / np.sqrt(self.carriers))
+        return np.asarray(
+            (np.arange(self.features) < self.n_informative) / np.sqrt(self.n_informative)
+        )
 
     @model_validator(mode="after")
     def _enough_features(self) -> Self:
-        if self.carriers > self.features:
+        if self.n_informative > self.features:
             raise ValueError(f"there are only {self.features} features.\nLower `informative`.")
         return self
 
@@ -53,12 +55,12 @@ class Gaussian(Tabular):
 
     @property
     def means(self) -> Array:
-        """The corners of a regular simplex (Helmert's contrasts), spread over the carriers."""
+        """The corners of a regular simplex (Helmert's contrasts), spread over the features."""
         count = len(self.shares)
         corner, axis = np.arange(count)[:, None], np.arange(1, count)
         corners = (axis * (corner == axis) - (corner < axis)) / np.sqrt(2 * axis * (axis + 1))
         column = np.arange(self.features)
-        spread = (column % (count - 1) == axis[:, None] - 1) & (column < self.carriers)
+        spread = (column % (count - 1) == axis[:, None] - 1) & (column < self.n_informative)
         axes = spread / np.sqrt(spread.sum(axis=1, keepdims=True))
         return np.asarray(self.effect * self.separation * corners @ axes)
 
@@ -67,9 +69,9 @@ class Gaussian(Tabular):
         count = len(self.shares)
         if self.classes not in (None, count):
             raise ValueError(f"{count} priors for {self.classes} classes.\nGive one per class.")
-        if self.carriers < count - 1:
+        if self.n_informative < count - 1:
             raise ValueError(
-                f"{count} classes cannot lie equally far apart in {self.carriers} features.\n"
+                f"{count} classes cannot lie equally far apart in {self.n_informative} features.\n"
                 f"Give at least {count - 1} informative features."
             )
         return self
@@ -197,8 +199,8 @@ class Images(Generator):
         offset = np.arange(self.side) - (self.side - self.patch) // 2
         inside = (offset >= 0) & (offset < self.patch)
         y = rng.integers(2, size=rows)
-        glow = np.outer(y, self.effect * self.brightness * np.outer(inside, inside))
-        return Sample("binary", rng.standard_normal((rows, self.width)) + glow, y)
+        signal = np.outer(y, self.effect * self.brightness * np.outer(inside, inside))
+        return Sample("binary", rng.standard_normal((rows, self.width)) + signal, y)
 
 
 GENERATORS: dict[str, type[Generator]] = {

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pydantic import ConfigDict, Field
 
-from heldout.config.data import Task
+from heldout.config.registries import TASKS
 from heldout.config.section import Section
 from heldout.data.table import Feature, Schema, Table
 from heldout.stats.arrays import Array
@@ -22,7 +22,7 @@ TARGET, GROUP, TIME = "y", "subject", "time"
 class Sample:
     """Simulated rows. Classes, where the task has them, are numbered from 0."""
 
-    task: Task
+    task: str
     x: Array
     y: Array
     group: Array | None = None
@@ -39,14 +39,14 @@ class Sample:
         return {
             "target": [TARGET],
             "task": self.task,
-            "positive": "1" if self.task == "binary" else None,
             "group": None if self.group is None else GROUP,
             "time": None if self.time is None else TIME,
         }
 
     @property
     def schema(self) -> Schema:
-        classes = () if self.task == "regression" else tuple(map(str, range(self.classes)))
+        classified = TASKS[self.task].estimator_type == "classifier"
+        classes = tuple(map(str, range(self.classes))) if classified else ()
         target, features = Target(self.task, (TARGET,), classes), tuple(map(Feature, self.names))
         return Schema(target, features, group=self.roles["group"], time=self.roles["time"])
 
@@ -66,13 +66,13 @@ def simulated_table(schema: Schema, sample: Sample) -> Table:
     return Table(schema, sample.x, sample.y, row, key, units)
 
 
-class Dial(Section):
+class EffectSize(Section):
     model_config = ConfigDict(allow_inf_nan=False)
 
     effect: float = Field(1, ge=0, description="Multiplies the signal; 0 switches it off.")
 
 
-class Generator(Dial):
+class Generator(EffectSize):
     """A population, which its parameters fix: no seed or sample changes it."""
 
     @abstractmethod
@@ -87,10 +87,13 @@ class Generator(Dial):
         """How many features a row has."""
 
 
-def drifting(noise: Array, memory: float | Array) -> Array:
+def drifting(noise: Array, correlation: float | Array) -> Array:
     """Standard normal rows made into a stationary AR(1) series with the same variance."""
-    series = noise * np.sqrt(1 - memory**2)
+    series = noise * np.sqrt(1 - correlation**2)
     series[0] = noise[0]
     for row in range(1, len(series)):
-        series[row] += memory * series[row - 1]
+        series[row] += correlation * series[row - 1]
     return np.asarray(series)
+
+
+Dial = EffectSize  # TEMPORARY

@@ -6,22 +6,22 @@ from typing import Self
 
 from scipy.special import ndtri, stdtr, stdtrit
 
-UNSEEN = 0.5
-# A sample's skewness is too unsteady to shorten a side by more than this share of what it suggests.
+PSEUDO_WEIGHT = 0.5
+# A sample's skewness is too unstable to shorten a side by more than this share of what it suggests.
 SHORT_SIDE = 0.5
 POWER = 0.8
 
 
 @dataclass(frozen=True)
-class Spread:
+class SamplingMoments:
     """An estimate with its variance, third cumulant and degrees of freedom.
 
     Wilson's interval for a proportion holds the values θ within z standard errors of the
     estimate, each error taken at θ rather than at the estimate. Here that variance is
     `variance + slope × (θ − value)`, with the slope of any exponential family: third cumulant over
-    second. Half a unit, as far out as `down` or `up`, joins the moments on its side, as Jeffreys's
-    prior does for a proportion; so a perfect score still has an interval. The side that `bias`
-    points away from is lengthened by it.
+    second. A pseudo-observation of half a unit, as far out as `down` or `up`, joins the moments
+    on its side, as Jeffreys's prior does for a proportion; so a perfect score still has an
+    interval. The side that `bias` points away from is lengthened by it.
     """
 
     value: float
@@ -36,7 +36,7 @@ class Spread:
     def offsets(
         self, level: float, bounds: tuple[float, float] = (-math.inf, math.inf)
     ) -> tuple[float, float]:
-        """From the value to the interval's ends. Growth in variance is spent at the `bounds`."""
+        """From the value to the interval's ends. Growth in variance stops at the `bounds`."""
         t = float(stdtrit(self.df, (1 + level) / 2))
 
         def distance(side: int, room: float) -> float:
@@ -72,13 +72,13 @@ class Spread:
 
     def _towards(self, side: int, level: float) -> tuple[float, float]:
         """The variance, and its growth per step from the value towards one side."""
-        reach = self.up if side > 0 else self.down
-        variance = self.variance + UNSEEN * reach**2
+        pseudo = self.up if side > 0 else self.down
+        variance = self.variance + PSEUDO_WEIGHT * pseudo**2
         if not variance > 0:
             return 0.0, 0.0
-        slope = (side * self.third + UNSEEN * reach**3) / variance
+        slope = (side * self.third + PSEUDO_WEIGHT * pseudo**3) / variance
         if slope < 0:
             slope *= 0 if self.paired else SHORT_SIDE
-        # The t quantile pays for estimating the variance; the slope need not pay again.
+        # The t quantile already allows for estimating the variance, so the slope is scaled back.
         tail = (1 + level) / 2
         return variance, slope * float(ndtri(tail) / stdtrit(self.df, tail)) ** 2

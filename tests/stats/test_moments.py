@@ -6,21 +6,21 @@ from scipy import stats
 
 from heldout.config.inference import InferenceConfig
 from heldout.stats.inference import estimate
+from heldout.stats.moments import SamplingMoments
 from heldout.stats.predictions import Predictions
-from heldout.stats.spread import Spread
 
 
 def test_without_skewness_it_is_students_interval_and_test():
     sample = np.random.default_rng(0).normal(0.5, size=12)
-    spread = Spread(sample.mean(), stats.sem(sample) ** 2, 0, 0, 0, 11)
+    moments = SamplingMoments(sample.mean(), stats.sem(sample) ** 2, 0, 0, 0, 11)
     expected = stats.ttest_1samp(sample, 0)
-    bounds = sample.mean() + np.array(spread.offsets(0.9))
+    bounds = sample.mean() + np.array(moments.offsets(0.9))
     assert bounds == pytest.approx(expected.confidence_interval(0.9))
-    assert 2 * spread.tail(spread.statistic(0.9)) == pytest.approx(expected.pvalue)
+    assert 2 * moments.tail(moments.statistic(0.9)) == pytest.approx(expected.pvalue)
 
 
 def test_the_detectable_difference_has_80_percent_power():
-    gap = Spread(0, 0.04, 0, 0, 0, 60).detectable(0.95)
+    gap = SamplingMoments(0, 0.04, 0, 0, 0, 60).detectable(0.95)
     assert stats.nct.sf(stats.t.ppf(0.975, 60), 60, gap / 0.2) == pytest.approx(0.8, abs=0.005)
 
 
