@@ -32,7 +32,8 @@ def test_in_snakemakes_graph_the_test_rows_reach_only_evaluate(fresh):
 def test_git_gets_no_rows_predictions_or_models(original):
     tracked = original.sh("git ls-files results data work").split()
     small = ["metrics.json", "plots/scores.csv", "provenance.json", "summary.json"]
-    assert tracked == [f"results/{name}" for name in small]
+    pointers = ["data/.gitignore", "data/patients.csv.dvc"]
+    assert tracked == pointers + [f"results/{name}" for name in small]
     assert original.sh("dvc config core.analytics").strip().lower() == "false"
 
 

@@ -5,8 +5,8 @@ import pytest
 
 from heldout.study.codec import save
 from heldout.study.comparison import Match, compare_job
-from heldout.study.layout import STORE
-from heldout.study.publish import Published
+from heldout.study.index import Published
+from heldout.study.layout import StudyPaths
 from heldout.study.store import producing
 
 WRITERS = {
@@ -22,9 +22,9 @@ WRITERS = {
 )
 def test_rounding_is_told_from_a_real_difference(tmp_path, monkeypatch, name, error, match):
     monkeypatch.chdir(tmp_path)
-    STORE.mkdir(parents=True)
+    paths = StudyPaths()
     entry, again = Published("bootstrap", "", "bootstrap-0", {}), tmp_path / "again"
-    for folder, score in ((entry.folder, 0.8), (again, 0.8 + error)):
-        with producing(folder) as out:
+    for folder, score in ((paths.store / entry.name, 0.8), (again, 0.8 + error)):
+        with producing(folder, paths) as out:
             WRITERS[name](out / name, score)
-    assert compare_job(entry, again) == (match, name)
+    assert compare_job(entry, again, paths) == (match, name)

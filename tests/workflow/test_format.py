@@ -11,7 +11,8 @@ import pytest
 from heldout.cli.predict import chosen_model
 from heldout.protocol.partition import Development
 from heldout.study.codec import load
-from heldout.study.publish import provenance, stored
+from heldout.study.index import provenance, stored
+from heldout.study.layout import StudyPaths
 
 
 @pytest.fixture
@@ -36,8 +37,8 @@ def test_its_model_predicts_and_its_history_opens(old):
 def test_its_model_can_be_rebuilt_for_another_scikit_learn(old):
     with chdir(old.path):
         development = load(stored("partition") / "development.npz", Development)
-        saved = chosen_model(development, provenance()["versions"]["scikit-learn"])
-        rebuilt = chosen_model(development, "0.0")
+        saved = chosen_model(development, provenance()["versions"]["scikit-learn"], StudyPaths())
+        rebuilt = chosen_model(development, "0.0", StudyPaths())
     scores = [model.predict(development.table).scores for model in (saved, rebuilt)]
     np.testing.assert_allclose(*scores, atol=1e-3)
 

@@ -1,22 +1,24 @@
 """`heldout clean`: old scores, predictions and reports stay; what can be made again goes."""
 
-import shutil
+import re
 from argparse import Namespace
 
-from heldout.study.layout import SPECS, UNFINISHED, WORK
+from heldout.study.index import published, study_paths
 from heldout.study.lock import lock_study
-from heldout.study.publish import published
+from heldout.study.store import job_folders, manifest, remove_drafts, remove_job
 
-BULKY = ("collect", "partition", "refit", "figures")
+BULKY = re.compile("(collect|partition|refit|figures)[-/]")
 
 
 def main(arguments: Namespace) -> None:
-    lock_study()
-    current = {entry.name for entry in published()}
-    old = [f for stage in BULKY for f in WORK.glob(f"{stage}-*") if f.name not in current]
-    folders = [*old, SPECS, UNFINISHED]
-    freed = sum(p.stat().st_size for folder in folders for p in folder.rglob("*") if p.is_file())
-    for folder in folders:
-        shutil.rmtree(folder, ignore_errors=True)
-    print(f"Freed {freed / 1e6:.1f} MB of old tables, models and figures in {WORK}/.")
+    lock_study(paths := study_paths())
+    remove_drafts(paths)
+    current, freed = {entry.name for entry in published(paths)}, 0
+    for folder in job_folders(paths.work):
+        name = folder.relative_to(paths.work).as_posix()
+        if BULKY.match(name) and name not in current:
+            files = (folder / file for file in manifest(folder))
+            freed += sum(file.stat().st_size for file in files if file.exists())
+            remove_job(folder)
+    print(f"Freed {freed / 1e6:.1f} MB of old tables, models and figures in {paths.work}/.")
     print("For DVC's cache: dvc gc --all-commits --all-experiments")

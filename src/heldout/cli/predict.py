@@ -2,10 +2,11 @@
 
 import sys
 from argparse import Namespace
-from pathlib import Path
+from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from heldout.cli.predict_out import write_predictions, writer_for
 from heldout.config import parse_config
 from heldout.data.collect import conform
 from heldout.errors import HeldoutError
@@ -13,36 +14,31 @@ from heldout.protocol.algorithms import Algorithm
 from heldout.protocol.model import Model, refit
 from heldout.protocol.partition import Development
 from heldout.protocol.tables import new_predictions
-from heldout.report.tables import to_csv
 from heldout.stages.exchange import load_model
 from heldout.stages.refit import MODEL
 from heldout.study.codec import load
-from heldout.study.files import read_json, write_whole
-from heldout.study.fingerprints import file_hash, versions
-from heldout.study.publish import provenance, stored
+from heldout.study.files import read_json
+from heldout.study.fingerprints import changed_files, versions
+from heldout.study.index import provenance, stored, study_paths
+from heldout.study.layout import StudyPaths
+from heldout.study.own_code import COVERED, library_version
 
 
 def main(arguments: Namespace) -> None:
-    made = provenance()
-    _refuse_to_overwrite(arguments.out, [arguments.file, *map(Path, made["data"])])
-    for name, digest in made["own_code"].items():
-        if file_hash(Path(name)) != digest:
-            raise HeldoutError(
-                f"{name} has changed since the model was fitted.",
-                "Restore that file, or run `heldout run` first.",
-            )
-    development = load(stored("partition") / "development.npz", Development)
+    writer, paths = writer_for(arguments.out), study_paths()
+    _refuse_changed_model(made := provenance(paths))
+    development = load(stored("partition", "", paths) / "development.npz", Development)
     config = parse_config(made["config"])
     new = conform(arguments.file, development.table.schema, config, labelled=False)
-    model = chosen_model(development, made["versions"]["scikit-learn"])
+    model = chosen_model(development, made["versions"]["scikit-learn"], paths)
     predictions = new_predictions(model, development, new)
-    write_whole(arguments.out, to_csv(predictions))
+    write_predictions(writer(predictions), arguments.out, paths)
     print(f"{len(new)} rows, {predictions['unfamiliar'].sum()} unfamiliar: {arguments.out}")
 
 
-def chosen_model(development: Development, fitted_with: str) -> Model:
-    best = read_json(stored("select") / "best.json")
-    folder = stored("refit", best["chosen"])
+def chosen_model(development: Development, fitted_with: str, paths: StudyPaths) -> Model:
+    best = read_json(stored("select", "", paths) / "best.json")
+    folder = stored("refit", best["chosen"], paths)
     if fitted_with == versions()["scikit-learn"]:
         return load_model(folder / MODEL)
     # scikit-learn makes no promise about another version's pickles.
@@ -52,6 +48,16 @@ def chosen_model(development: Development, fitted_with: str) -> Model:
         return refit(load(folder / "algorithm.npz", Algorithm), params, development)
 
 
-def _refuse_to_overwrite(out: Path, tables: list[Path]) -> None:
-    if any(out.resolve() == table.resolve() for table in tables):
-        raise HeldoutError(f"--out would overwrite the data in {out}.", "Name another file.")
+def _refuse_changed_model(made: dict[str, Any]) -> None:
+    """A pickle holds no code, so changed code would make it another model than the one scored."""
+    libraries = {name: v for name, v in made["versions"].items() if name not in COVERED}
+    changed = changed_files(made["own_code"]) + [
+        f"{name} ({version} then, {library_version(name) or 'not installed'} now)"
+        for name, version in libraries.items()
+        if name != "snakemake" and library_version(name) != version
+    ]
+    if changed:
+        raise HeldoutError(
+            f"Changed since the model was fitted and scored: {', '.join(changed)}.",
+            "Restore what it was, or run `heldout run` first.",
+        )

@@ -1,7 +1,6 @@
 """`heldout replicate`: the file joins the study's data, and from then on every run covers it."""
 
 import filecmp
-import shutil
 from argparse import Namespace
 from pathlib import Path
 
@@ -13,48 +12,50 @@ from heldout.engine.survey import check_replication
 from heldout.errors import HeldoutError
 from heldout.protocol.partition import Assignment, Development
 from heldout.study.codec import load
-from heldout.study.fingerprints import file_hash
-from heldout.study.layout import CONFIG, REPLICATIONS, RESULTS
+from heldout.study.files import copy_whole
+from heldout.study.fingerprints import unchanged
+from heldout.study.index import provenance, stored, study_paths
+from heldout.study.layout import CONFIG, StudyPaths
 from heldout.study.lock import lock_study
-from heldout.study.publish import provenance, stored
+from heldout.study.versioning import track_with_dvc
 
 PROTOCOL = {"seed", "data", "partition", "selection", "algorithms", "decision"}
 
 
 def main(arguments: Namespace) -> None:
     file, name = arguments.file, replication_name(arguments.file)
-    lock_study()
-    _refuse_unless_frozen()
-    config, folder = parse_config(read_config(CONFIG)), stored("partition")
+    lock_study(paths := study_paths())
+    _refuse_unless_frozen(paths)
+    config, folder = parse_config(read_config(CONFIG)), stored("partition", "", paths)
     known = load(folder / "development.npz", Development).table
     check_replication(file, config, known, load(folder / "assignment.npz", Assignment))
 
-    copy = _bring_in(file, name)
+    copy = _bring_in(file, name, paths)
     try:
         jobs = reach("publish", arguments.snakemake)
     except HeldoutError:
         if copy:
             copy.unlink()
         raise
+    if copy and not Path("data.dvc").exists():  # An older study's DVC tracks all of data/.
+        print(*(f"{note}\n" for note in track_with_dvc([copy])), end="")
     if jobs:
         print(sentences(jobs, "replicate", name))
-        print(f"\nDetails: {(RESULTS / 'replications' / f'{name}.json').absolute()}")
+        print(f"\nDetails: {(paths.results / 'replications' / f'{name}.json').absolute()}")
 
 
-def _refuse_unless_frozen() -> None:
-    made = provenance()
+def _refuse_unless_frozen(paths: StudyPaths) -> None:
+    made = provenance(paths)
     then, now = (parse_config(settings) for settings in (made["config"], read_config(CONFIG)))
-    files = made["data"] | made["own_code"]
-    if then.model_dump(include=PROTOCOL) != now.model_dump(include=PROTOCOL) or any(
-        file_hash(Path(name)) != digest for name, digest in files.items()
-    ):
+    same = then.model_dump(include=PROTOCOL) == now.model_dump(include=PROTOCOL)
+    if not (same and unchanged(made["data"] | made["own_code"])):
         raise HeldoutError(
             "The config or the data have changed since the results were made.",
             "Undo the change to replicate those results, or run `heldout run` first.",
         )
 
 
-def _bring_in(file: Path, name: str) -> Path | None:
+def _bring_in(file: Path, name: str, paths: StudyPaths) -> Path | None:
     """The new copy, or None if the study has the file already."""
     for other in map(Path, replication_files()):
         if replication_name(other) == name:
@@ -64,6 +65,5 @@ def _bring_in(file: Path, name: str) -> Path | None:
                 f"The study has a different replication named {name!r}, in {other}.",
                 "Give the new file another name, or delete that one.",
             )
-    REPLICATIONS.mkdir(parents=True, exist_ok=True)
-    draft = shutil.copyfile(file, REPLICATIONS / ".draft")
-    return draft.replace(REPLICATIONS / file.name)
+    copy_whole(file, copy := paths.replications / file.name)
+    return copy

@@ -9,15 +9,16 @@ from typing import Any
 import numpy as np
 
 from heldout.study.codec import load_plain
-from heldout.study.files import files_under, read_json
+from heldout.study.files import read_json
 from heldout.study.fingerprints import file_hash
-from heldout.study.layout import RESULTS
-from heldout.study.publish import Published
-from heldout.study.store import MANIFEST, PUBLIC, is_whole
+from heldout.study.index import Published
+from heldout.study.layout import StudyPaths
+from heldout.study.reads import NOTE
+from heldout.study.store import PUBLIC, is_whole, manifest
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 # These name the commit or the job that made them, so they are checked for damage only.
-PARTICULAR = ("provenance.json", "report.html", "look.json", MANIFEST)
+PARTICULAR = ("provenance.json", "report.html", "look.json", NOTE)
 
 
 class Match(IntEnum):
@@ -26,18 +27,18 @@ class Match(IntEnum):
     DIFFERENT = 2
 
 
-def compare_job(entry: Published, again: Path | None) -> tuple[Match, str]:
+def compare_job(entry: Published, again: Path | None, paths: StudyPaths) -> tuple[Match, str]:
     """The worst match among a job's files, with the file's name."""
     for name, digest in entry.public.items():
-        if file_hash(RESULTS / name) != digest:
-            return Match.DIFFERENT, f"{RESULTS / name} was changed or removed after the run"
-    if not is_whole(entry.folder):
-        return Match.DIFFERENT, f"{entry.folder} is damaged"
+        if file_hash(paths.results / name) != digest:
+            return Match.DIFFERENT, f"{paths.results / name} was changed or removed after the run"
+    if not is_whole(folder := paths.store / entry.name):
+        return Match.DIFFERENT, f"{folder} is damaged"
     if again is None:
         return Match.DIFFERENT, "the study as it stands has no such job"
     matches = [
-        (_compare_files(entry.folder / name, again / name), name.removeprefix(f"{PUBLIC}/"))
-        for name in files_under(entry.folder)
+        (_compare_files(folder / name, again / name), name.removeprefix(f"{PUBLIC}/"))
+        for name in manifest(folder)
         if Path(name).name not in PARTICULAR
     ]
     return max(matches, default=(Match.IDENTICAL, ""))
@@ -51,7 +52,7 @@ def _compare_files(old: Path, new: Path) -> Match:
     reader = {".npz": load_plain, ".json": read_json, ".csv": _read_csv}.get(old.suffix)
     if reader is None:
         # Models and pictures are judged by the predictions and tables that come from them.
-        return Match.IDENTICAL if old.suffix == ".zst" else Match.ROUNDING
+        return Match.IDENTICAL if old.suffix in (".zst", ".joblib") else Match.ROUNDING
     return Match.ROUNDING if _close(reader(old), reader(new)) else Match.DIFFERENT
 
 

@@ -1,11 +1,14 @@
 """Writing that a crash cannot leave half done."""
 
 import json
-import os
 import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
+
+DRAFTS = ".heldout-draft-*"
 
 
 def json_bytes(value: Any) -> bytes:
@@ -16,26 +19,31 @@ def read_json(path: Path) -> Any:
     return json.loads(path.read_bytes())
 
 
-def write_whole(path: Path, content: bytes) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    draft = path.with_name(f".{token_hex(4)}.draft")
+def draft_in(folder: Path) -> Path:
+    """An unused path, whose name marks it as heldout's to delete."""
+    folder.mkdir(parents=True, exist_ok=True)
+    return folder / DRAFTS.replace("*", token_hex(8))
+
+
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    draft = draft_in(path.parent)
     try:
-        draft.write_bytes(content)
+        yield draft
         draft.replace(path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def link_tree(source: Path, destination: Path) -> None:
-    """A copy that takes no space where the file system has hard links."""
+def write_whole(path: Path, content: bytes) -> None:
+    with _replacing(path) as draft:
+        draft.write_bytes(content)
 
-    def link(old: str, new: str) -> None:
-        try:
-            os.link(old, new)
-        except OSError:
-            shutil.copyfile(old, new)
 
-    shutil.copytree(source, destination, copy_function=link)
+def copy_whole(source: Path, destination: Path) -> None:
+    """Never a hard link, through which an edit or DVC's read-only cache would reach both."""
+    with _replacing(destination) as draft:
+        shutil.copyfile(source, draft)
 
 
 def files_under(folder: Path) -> list[str]:

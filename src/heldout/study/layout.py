@@ -57,5 +57,5 @@ class StudyPaths:
 UNNAMED = StudyPaths()
 RESULTS, STORE, WORK, LEDGER = UNNAMED.results, UNNAMED.store, UNNAMED.work, UNNAMED.ledger
 SPECS, LOGS, REPLICATIONS = UNNAMED.specs, UNNAMED.logs, UNNAMED.replications
-UNFINISHED = WORK / "unfinished"
+UNFINISHED = WORK / ".heldout-draft-0"
 RULES = str(SKELETON / "workflow" / "Snakefile")

@@ -1,33 +1,23 @@
 """The files of a new study. Nothing of the user's is overwritten."""
 
 import filecmp
-import json
-import shutil
-from importlib.metadata import PackageNotFoundError, distribution
+import os
 from pathlib import Path
-
-from packaging.requirements import Requirement
-from packaging.utils import canonicalize_name
 
 from heldout.errors import HeldoutError
 from heldout.study.config_text import is_provisional
-from heldout.study.files import files_under
-from heldout.study.layout import CONFIG, SKELETON
+from heldout.study.files import copy_whole, files_under, write_whole
+from heldout.study.git import git
+from heldout.study.layout import CONFIG, SKELETON, StudyPaths
+from heldout.study.requirements import write_pins
 
-PINS = Path("config/requirements.txt")
-IGNORED = """\
-# heldout: work in progress
-/work/
-/.snakemake/
-/.results-*/
-__pycache__/
-# heldout: rows, predictions and models go to DVC, never into git
-/results/store
-/results/tables
-/results/figures
-/results/replications
-/results/report.html
-"""
+KEPT_FROM_GIT = (
+    "store", "tables", "figures", "replications", "report.html", "report.edited-*",
+    "model.joblib", "model.edited-*", ".heldout.json",
+)  # fmt: skip
+REASON = "# heldout: rows, predictions and models go to DVC, never into git\n"
+IGNORED = "# heldout: work in progress\n/work/\n/.snakemake/\n__pycache__/\n" + REASON
+IGNORED += "".join(f"/results/{name}\n" for name in KEPT_FROM_GIT)
 
 
 def skeleton() -> dict[Path, Path]:
@@ -40,13 +30,13 @@ def refuse_to_overwrite(study: Path, data: dict[Path, Path]) -> None:
     for file in data.values():
         if not file.is_file():
             raise HeldoutError(f"There is no file {file}.", "Check the path.")
-    copies = skeleton() | data
     taken = [
         name
-        for name, source in copies.items()
-        if (study / name).exists() and not filecmp.cmp(study / name, source, shallow=False)
+        for name, source in (skeleton() | data).items()
+        if os.path.lexists(path := study / name)
+        and not (path.is_file() and filecmp.cmp(path, source, shallow=False))
     ]
-    if (study / CONFIG).exists() and not is_provisional(study / CONFIG):
+    if os.path.lexists(path := study / CONFIG) and not (path.is_file() and is_provisional(path)):
         taken.insert(0, CONFIG)
     if taken:
         raise HeldoutError(
@@ -58,48 +48,23 @@ def refuse_to_overwrite(study: Path, data: dict[Path, Path]) -> None:
 def copy_missing(files: dict[Path, Path], study: Path = Path()) -> None:
     for name, source in files.items():
         if not (study / name).exists():
-            (study / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copyfile(source, study / name)
+            copy_whole(source, study / name)
 
 
 def lay_out(data: dict[Path, Path]) -> None:
     copy_missing(skeleton() | data)
-    ignore = Path(".gitignore")
-    before = ignore.read_bytes() if ignore.exists() else b""
-    if IGNORED.encode() not in before:
-        ignore.write_bytes(before + b"\n" * bool(before) + IGNORED.encode())
-    if not PINS.exists():
-        PINS.parent.mkdir(exist_ok=True)
-        PINS.write_text(_pins(), encoding="utf-8")
+    with Path(".gitignore").open("a+b") as file:
+        file.seek(0)
+        if IGNORED.encode() not in (before := file.read()):
+            file.write(b"\n" * bool(before) + IGNORED.encode())
+    write_pins()
 
 
-def _pins() -> str:
-    """heldout and all that it needs, at the versions that are installed."""
-    versions: dict[str, str] = {}
-    waiting, seen = [Requirement("heldout")], set()
-    while waiting:
-        wanted = waiting.pop()
-        name = canonicalize_name(wanted.name)
-        if (name, *wanted.extras) in seen:
-            continue
-        seen.add((name, *wanted.extras))
-        try:
-            installed = distribution(name)
-        except PackageNotFoundError:
-            continue
-        versions[name] = installed.version
-        for need in map(Requirement, installed.requires or []):
-            if not need.marker or any(
-                need.marker.evaluate({"extra": e}) for e in {"", *wanted.extras}
-            ):
-                waiting.append(need)
-    ours = _origin() or f"# Install heldout {versions['heldout']} from its wheel or repository."
-    others = [f"{name}=={v}" for name, v in sorted(versions.items()) if name != "heldout"]
-    return "\n".join(["# The environment that this study was made in.", ours, *others, ""])
-
-
-def _origin() -> str | None:
-    origin = json.loads(distribution("heldout").read_text("direct_url.json") or "{}")
-    if "vcs_info" not in origin:
-        return None
-    return f"heldout @ git+{origin['url']}@{origin['vcs_info']['commit_id']}"
+def ignore_results(paths: StudyPaths) -> None:
+    """Keep rows and models out of git where `init` has not: in a named or an older study."""
+    file = paths.results / ".gitignore"
+    model = str(paths.results / "model.joblib")
+    if git("rev-parse") is None or git("check-ignore", "--no-index", model) is not None:
+        return
+    if not os.path.lexists(file):
+        write_whole(file, (REASON + "".join(f"/{name}\n" for name in KEPT_FROM_GIT)).encode())

@@ -1,51 +1,82 @@
-"""A job's folder appears whole or not at all, and is trusted only while it matches its manifest."""
+"""A job's folder is trusted only while it matches its manifest, which lists what heldout wrote."""
 
+import re
 import shutil
+import sys
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
-from secrets import token_hex
 
-from heldout.study.files import files_under, json_bytes, link_tree, read_json
+from heldout.study.files import DRAFTS, copy_whole, draft_in, files_under, json_bytes, read_json
 from heldout.study.fingerprints import file_hash
-from heldout.study.layout import UNFINISHED, UNNAMED, StudyPaths
+from heldout.study.layout import UNNAMED, StudyPaths
 
 MANIFEST = "manifest.json"
 PUBLIC = "public"  # The part of a job's folder that is mirrored into results/.
 
 
 @contextmanager
-def _draft_of(folder: Path) -> Iterator[Path]:
-    draft = UNFINISHED / token_hex(8)
-    UNFINISHED.mkdir(parents=True, exist_ok=True)
+def producing(folder: Path, paths: StudyPaths = UNNAMED) -> Iterator[Path]:
+    with scratch_folder(paths) as draft:
+        yield draft
+        hashes = {name: file_hash(draft / name) for name in files_under(draft)}
+        (draft / MANIFEST).write_bytes(json_bytes(hashes))
+        _install(draft, folder)
+
+
+@contextmanager
+def scratch_folder(paths: StudyPaths) -> Iterator[Path]:
+    """Inside the study, where the nodes of a cluster see it too."""
+    draft = draft_in(paths.work)
+    draft.mkdir()
     try:
         yield draft
-        shutil.rmtree(folder, ignore_errors=True)
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        draft.rename(folder)
     finally:
         shutil.rmtree(draft, ignore_errors=True)
 
 
-@contextmanager
-def producing(folder: Path, paths: StudyPaths = UNNAMED) -> Iterator[Path]:
-    with _draft_of(folder) as draft:
-        draft.mkdir()
-        yield draft
-        hashes = {name: file_hash(draft / name) for name in files_under(draft)}
-        (draft / MANIFEST).write_bytes(json_bytes(hashes))
+def remove_drafts(paths: StudyPaths) -> None:
+    """Remove what killed runs left. The caller holds the study's lock."""
+    for draft in paths.work.glob(DRAFTS):
+        shutil.rmtree(draft, ignore_errors=True)
+
+
+def _install(draft: Path, folder: Path) -> None:
+    remove_job(folder)
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    if not folder.exists():
+        draft.rename(folder)
+        return
+    for name in [*manifest(draft), MANIFEST]:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.move(draft / name, folder / name)
 
 
 def manifest(folder: Path) -> dict[str, str]:
-    return dict(read_json(folder / MANIFEST))
+    """Each file's hash; empty where there is no manifest of heldout's."""
+    with suppress(OSError, ValueError, TypeError, AttributeError):
+        hashes: dict[str, str] = read_json(folder / MANIFEST)
+        inside = not any(Path(name).is_absolute() or ".." in Path(name).parts for name in hashes)
+        if inside and all(re.fullmatch("[0-9a-f]{64}", digest) for digest in hashes.values()):
+            return hashes
+    return {}
+
+
+def public_files(folder: Path) -> dict[str, str]:
+    hashes = manifest(folder).items()
+    return {f.partition("/")[2]: digest for f, digest in hashes if f.startswith(f"{PUBLIC}/")}
 
 
 def is_whole(folder: Path) -> bool:
-    try:
-        hashes = manifest(folder)
-    except (OSError, ValueError, TypeError):
-        return False
+    hashes = manifest(folder)
     return bool(hashes) and all(file_hash(folder / name) == h for name, h in hashes.items())
+
+
+def job_folders(top: Path) -> list[Path]:
+    """Those under `work` or `store`. Each one's name ends in its key."""
+    key = "[0-9a-f]" * 16
+    places = (f"*-{key}", f"*/{key}", f"*/*/{key}")
+    return sorted(folder for place in places for folder in top.glob(place) if manifest(folder))
 
 
 def recover(name: str, paths: StudyPaths = UNNAMED) -> bool:
@@ -54,8 +85,38 @@ def recover(name: str, paths: StudyPaths = UNNAMED) -> bool:
     if is_whole(folder):
         return True
     if not is_whole(paths.store / name):
-        shutil.rmtree(folder, ignore_errors=True)
+        remove_job(folder)
         return False
-    with _draft_of(folder) as draft:
-        link_tree(paths.store / name, draft)
+    with scratch_folder(paths) as draft:
+        copy_job(paths.store / name, draft)
+        _install(draft, folder)
     return True
+
+
+def copy_job(source: Path, destination: Path) -> None:
+    """The manifest goes first, so that it also lists what an interrupted copy leaves."""
+    remove_job(destination)
+    for name in [MANIFEST, *manifest(source)]:
+        copy_whole(source / name, destination / name)
+
+
+def remove_job(folder: Path) -> None:
+    """Delete what the manifest lists, and then the folders that this leaves empty."""
+    if not (names := manifest(folder)):
+        return
+    for name, digest in public_files(folder).items():
+        if file_hash(folder / PUBLIC / name) not in (digest, None):
+            keep_edited(folder / PUBLIC / name)
+    for path in [*(folder / name for name in names), *folder.rglob(DRAFTS), folder / MANIFEST]:
+        path.unlink(missing_ok=True)
+        for parent in path.relative_to(folder).parents:
+            with suppress(OSError):
+                (folder / parent).rmdir()
+
+
+def keep_edited(path: Path) -> None:
+    """Copy a result that someone changed to a name that heldout never replaces."""
+    copy = path.with_stem(f"{path.stem}.edited-{file_hash(path)!s:.8}")
+    if not copy.exists():
+        copy_whole(path, copy)
+        print(f"{path} was edited. Your version is kept as {copy}.", file=sys.stderr)

@@ -3,42 +3,47 @@
 import logging
 from pathlib import Path
 
-from heldout.study.files import files_under
+from heldout.study.files import files_under, write_whole
 from heldout.study.git import git
-from heldout.study.layout import CONFIG, DATA
-from heldout.study.scaffold import PINS, skeleton
+from heldout.study.layout import CONFIG, DATA, StudyPaths
+from heldout.study.requirements import PINS
+from heldout.study.scaffold import skeleton
+
+ONLY_POINTERS = """\
+# Data stay out of git. Version each new file with `dvc add` or `dvc import-url`.
+*
+!*/
+!*.dvc
+!.gitignore
+"""
 
 
 def start_versioning(data: list[Path], commit: bool) -> list[str]:
     """Gives notes on what is left for the user to do."""
+    if {*files_under(DATA)} <= {file.name for file in data}:
+        write_whole(DATA / ".gitignore", ONLY_POINTERS.encode())
     top = git("rev-parse", "--show-toplevel")
     # A folder that its repository ignores needs one of its own.
     if top is None or git("check-ignore", "--quiet", "dvc.yaml") is not None:
         if git("init", "--quiet") is None:
             return ["git was not found, so the study has no history. It runs all the same."]
         top = "."
-    notes = _track_with_dvc(data, subdir=not Path(top).samefile("."))
+    notes = track_with_dvc(data, subdir=not Path(top).samefile("."))
     if not commit:
         return notes
     if git("rev-parse", "--verify", "--quiet", "HEAD") is None and Path(top).samefile("."):
-        made: list[Path | str] = [
-            *skeleton(),
-            CONFIG,
-            PINS,
-            ".gitignore",
-            ".dvc",
-            ".dvcignore",
-            "data.dvc",
-        ]
-        made += [*(f"{file}.dvc" for file in data), DATA / ".gitignore"]
+        made = [*skeleton(), CONFIG, PINS, StudyPaths().rows, DATA / ".gitignore"]
+        made += map(Path, [".gitignore", ".dvc", ".dvcignore", *(f"{file}.dvc" for file in data)])
         paths = [str(path) for path in made if Path(path).exists()]
-        git("add", "--", *paths)
-        if git("commit", "--quiet", "--message", "Start the study", "--", *paths) is not None:
+        git("--literal-pathspecs", "add", "--", *paths)
+        committing = ("--literal-pathspecs", "commit", "--quiet", "--message", "Start the study")
+        if git(*committing, "--", *paths) is not None:
             return notes
     return [*notes, "Commit the new files with git before your first `dvc exp run`."]
 
 
-def _track_with_dvc(data: list[Path], subdir: bool) -> list[str]:
+def track_with_dvc(data: list[Path], subdir: bool | None = None) -> list[str]:
+    """Outside a DVC project, `subdir` says how to start one; with None, nothing is done."""
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
 
@@ -48,13 +53,14 @@ def _track_with_dvc(data: list[Path], subdir: bool) -> list[str]:
         try:
             repo = Repo()
         except DvcException:
+            if subdir is None:
+                return []
             repo = Repo.init(subdir=subdir)
             with repo.config.edit() as settings:
                 settings["core"].update(analytics=False, check_update=False)
-        # The whole folder, where it is ours, so that files added later are versioned too.
-        whole = {*files_under(DATA)} == {f.name for f in data} or Path("data.dvc").exists()
+        # File by file: DVC can import nothing into a folder that it tracks as a whole.
         with repo, repo.scm_context(quiet=True):
-            repo.add([str(path) for path in ([DATA] if whole else data)])
+            repo.add([str(path) for path in data])
     except DvcException as error:
         return [f"DVC does not track the data: {error}"]
     return []
