@@ -1,20 +1,31 @@
 """The whole config."""
 
-from typing import Annotated
+import re
+from difflib import get_close_matches
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field
+from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from heldout.config.algorithms import AlgorithmConfig, DecisionConfig
 from heldout.config.analyses import Analyses, AnalysesConfig, SimulationConfig
 from heldout.config.data import DataConfig
 from heldout.config.inference import InferenceConfig
 from heldout.config.protocol import PartitionConfig, SelectionConfig
-from heldout.config.section import Name, Section, as_mapping
+from heldout.config.section import Name, Names, Section, as_mapping
+
+# What a study without a name keeps in results/ and work/.
+RESERVED_NAMES = (
+    "store tables figures plots replications specs logs unfinished collect partition check sweep "
+    "refit select evaluate export bootstrap analyse combine conclude replicate report"
+)
 
 
 class Config(Section):
-    """`config/config.yaml`. Only `data` is required."""
+    """`config/config.yaml`. Only `data` is required. Other top-level keys are your own."""
 
+    name: Name | None = Field(
+        None, description="Results go to `results/NAME/`, so that several studies share a workflow."
+    )
     seed: int = Field(1, description="Every random draw derives from it.")
     data: DataConfig
     partition: PartitionConfig = Field(default_factory=PartitionConfig)
@@ -27,6 +38,40 @@ class Config(Section):
     inference: InferenceConfig = Field(default_factory=InferenceConfig)
     analyses: Analyses = Field(default_factory=AnalysesConfig)
     simulation: SimulationConfig = Field(default_factory=SimulationConfig)
+    accept: Names = Field(
+        [],
+        description="Codes of checks that would stop the run, which you have considered. "
+        "The report says so.",
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _drop_the_users_own_keys(cls, given: Any) -> Any:
+        """A key that looks like one of ours, misspelt or misplaced, is a mistake all the same."""
+        if not isinstance(given, dict):
+            return given
+        sections = {"data": DataConfig, "partition": PartitionConfig, "selection": SelectionConfig}
+        for section, kind in sections.items():
+            if misplaced := sorted(given.keys() & kind.model_fields.keys() - {"params", "path"}):
+                raise ValueError(
+                    f"`{misplaced[0]}` is at the top level.\nIndent it under `{section}:`, or "
+                    "rename it if it is for your own rules."
+                )
+        return {
+            key: value
+            for key, value in given.items()
+            if get_close_matches(str(key).lower(), cls.model_fields, cutoff=0.75)
+        }
+
+    @field_validator("name")
+    @classmethod
+    def _usable_as_a_folder(cls, name: str) -> str:
+        if not re.fullmatch(r"\w[\w-]*", name) or name.lower() in RESERVED_NAMES.split():
+            raise ValueError(
+                f"{name!r} cannot name the study's folders.\nUse letters, digits, - and _, and "
+                "not the name of a rule or of a folder in results/."
+            )
+        return name
 
     @property
     def extra_columns(self) -> list[str]:
