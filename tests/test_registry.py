@@ -37,7 +37,7 @@ def test_an_entry_is_found_by_name_or_import_path():
     [
         ("binry", "Did you mean 'binary'"),
         ("no_such_module.TASK", "cannot be loaded: ModuleNotFoundError"),
-        ("json.loads", r"is not a task\.\n  Name an instance of `heldout.tasks.Task`"),
+        ("json.loads", r"is not a valid task\.\n  Name an instance of `heldout.tasks.Task`"),
     ],
 )
 def test_a_wrong_name_is_explained(name, cause):

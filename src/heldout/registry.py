@@ -55,7 +55,7 @@ class Registry(Mapping[str, T], Generic[T]):
             ) from error
         if self.instance_of and not isinstance(entry, resolve_name(self.instance_of)):
             raise HeldoutError(
-                f"{name!r} is not a {self.noun}.",
+                f"{name!r} is not a valid {self.noun}.",
                 f"Name an instance of `{self.instance_of.replace(':', '.')}`.",
             )
         return cast(T, entry)

@@ -32,3 +32,9 @@ def test_p_values(p, expected):
 def test_a_share_is_never_rounded_to_none_or_all():
     shares = [numbers.share(part, 1000) for part in (0, 1, 999, 1000)]
     assert shares == ["0 (0%)", "1 (<1%)", "999 (>99%)", "1,000 (100%)"]
+
+
+def test_an_interval_that_excludes_zero_prints_no_zero():
+    assert numbers.interval(Interval(2.6, 1.1, 4800)) == "3 (1 to 4,800)"
+    assert numbers.interval(Interval(-0.1, -0.3, -0.0004)) == "−0.10 (−0.30 to −0.0004)"
+    assert numbers.interval(Interval(2.6, -1.1, 4800)) == "0 (0 to 4,800)"

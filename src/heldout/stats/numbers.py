@@ -38,17 +38,25 @@ def decimals_for(estimate: Interval) -> int | None:
     return place(width, 2) if width > 1e-9 * max(map(abs, ends), default=0) else None
 
 
+def _within(estimate: Interval, x: float | None) -> str:
+    """In an interval that excludes zero, no number is rounded to it."""
+    decimals = decimals_for(estimate)
+    one_sign = (estimate.low or 0) > 0 or (estimate.high or 0) < 0
+    if decimals is not None and one_sign and x and math.isfinite(x):
+        decimals = max(decimals, place(x, 1))
+    return number(x, decimals)
+
+
 def value(estimate: Interval) -> str:
-    return number(estimate.value, decimals_for(estimate))
+    return _within(estimate, estimate.value)
 
 
 def bounds(estimate: Interval) -> str:
-    decimals = decimals_for(estimate)
     if estimate.low is None and estimate.high is None:
         return MISSING
     low = -math.inf if estimate.low is None else estimate.low
     high = math.inf if estimate.high is None else estimate.high
-    return f"{number(low, decimals)} to {number(high, decimals)}"
+    return f"{_within(estimate, low)} to {_within(estimate, high)}"
 
 
 def interval(estimate: Interval) -> str:
