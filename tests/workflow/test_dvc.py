@@ -1,4 +1,6 @@
 import json
+import os
+import shlex
 
 import pytest
 
@@ -49,3 +51,32 @@ def test_experiments_of_every_kind_are_compared_and_counted(finished):
     assert "auroc_of_logistic" in finished.sh("dvc metrics diff HEAD apart")
     finished.sh("dvc plots diff HEAD apart --out ../plots")
     assert "logistic" in (finished / "../plots/index.html").read_text()
+
+
+def test_import_url_works_in_data_and_a_read_only_cache_stops_no_rerun(finished, made_up, tmp_path):
+    made_up(seed=1).to_csv(tmp_path / "second.csv", index=False)
+    finished.sh("dvc import-url ../second.csv data/imported.csv && cp ../second.csv data/later.csv")
+    finished.sh("heldout replicate ../second.csv && git add data")
+    pointers = [".gitignore", "imported.csv.dvc", "patients.csv.dvc", "replications/second.csv.dvc"]
+    assert finished.sh("git ls-files data").split() == [f"data/{name}" for name in pointers]
+
+    finished.sh("dvc config cache.type hardlink && dvc commit --force && dvc checkout --relink")
+    assert (finished / "results/report.html").stat().st_nlink > 1
+    cache = {p: p.read_bytes() for p in (finished / ".dvc/cache/files").rglob("*") if p.is_file()}
+    # Root may write to read-only files, unless it gives up that right.
+    user = "setpriv --bounding-set=-dac_override " * (os.geteuid() == 0)
+    assert "evaluate" in finished.run(f"{user}snakemake --forceall")
+    assert finished.summary["looks"] == 1
+    assert {path: path.read_bytes() for path in cache} == cache
+
+
+def test_a_study_may_lie_in_a_path_of_odd_characters(folder, made_up):
+    made_up().to_csv(folder / "t {y} [1]*.csv", index=False)
+    for name, tracked in (("{x} it's", False), ('a "b" [c]*? %s', True)):
+        study = type(folder)(folder / name)
+        output = folder.sh(f"heldout init {shlex.quote(name)} --data t*.csv --target outcome")
+        assert ("path with braces" not in output) == tracked
+        assert (study / "data/t {y} [1]*.csv.dvc").exists() == tracked
+        assert study.sh("git status --porcelain") == ""
+        study.configure(algorithms={"tree": {"grid": {"max_depth": [2]}}})
+        assert "Report:" in study.sh("dvc repro" if tracked else "heldout run")

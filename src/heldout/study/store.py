@@ -102,12 +102,14 @@ def copy_job(source: Path, destination: Path) -> None:
 
 def remove_job(folder: Path) -> None:
     """Delete what the manifest lists, and then the folders that this leaves empty."""
+    for draft in [*folder.rglob(DRAFTS)]:
+        draft.unlink()
     if not (names := manifest(folder)):
         return
     for name, digest in public_files(folder).items():
         if file_hash(folder / PUBLIC / name) not in (digest, None):
             keep_edited(folder / PUBLIC / name)
-    for path in [*(folder / name for name in names), *folder.rglob(DRAFTS), folder / MANIFEST]:
+    for path in [folder / name for name in [*names, MANIFEST]]:
         path.unlink(missing_ok=True)
         for parent in path.relative_to(folder).parents:
             with suppress(OSError):

@@ -1,6 +1,7 @@
 """Put a new study under git and DVC, or into the repository that it lies in."""
 
 import logging
+import shlex
 from pathlib import Path
 
 from heldout.study.files import files_under, write_whole
@@ -58,6 +59,9 @@ def track_with_dvc(data: list[Path], subdir: bool | None = None) -> list[str]:
             repo = Repo.init(subdir=subdir)
             with repo.config.edit() as settings:
                 settings["core"].update(analytics=False, check_update=False)
+        if {*"{}"} & {*str(Path.cwd())}:  # DVC uses its cache's path as a format string.
+            later = shlex.join(["dvc", "add", *map(str, data)])
+            return [f"DVC fails in a path with braces. Move the study, then run: {later}"]
         # File by file: DVC can import nothing into a folder that it tracks as a whole.
         with repo, repo.scm_context(quiet=True):
             repo.add([str(path) for path in data])
