@@ -95,7 +95,7 @@ def _compare(frame: pd.DataFrame | None, config: Config) -> Result:
 
 def _analyse(name: str, context: Context) -> Findings:
     analysis = ANALYSES[name]
-    analysis.check(context.config, context.development, context.roster)
+    analysis.check(context.config, context.development, context.candidates)
     return analysis.complete(context)
 
 

@@ -31,7 +31,7 @@ def analyse():
 
     def analyse(name, frame=None, options=None, **settings):
         context = _context(frame, {"analyses": {name: options}, **settings})
-        ANALYSES[name].check(context.config, context.development, context.roster)
+        ANALYSES[name].check(context.config, context.development, context.candidates)
         findings = ANALYSES[name].complete(context)
         json.dumps([findings.tables, findings.facts], allow_nan=False)
         return findings

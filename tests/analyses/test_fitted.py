@@ -5,7 +5,7 @@ from scipy import stats
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
-from heldout.analyses.fitted import fit_population
+from heldout.analyses.simulation.fitted import fit_population
 from heldout.config import parse_config
 from heldout.data.collect import collect
 

@@ -3,13 +3,13 @@ from dataclasses import replace
 
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 
-from heldout.analyses import registry
+from heldout import analyses
 from heldout.analyses.registry import ANALYSES, requested
 from heldout.config import parse_config
+from heldout.display.blocks import Chart
 from heldout.errors import HeldoutError
-from heldout.report.analysis_views import VIEWS
-from heldout.report.blocks import Chart
 
 SMALL = {
     "importance": {"repeats": 3},
@@ -37,7 +37,7 @@ def config(**settings):
 def test_analyses_are_names_or_names_with_options_and_survive_a_dump(given):
     parsed = config(analyses=given)
     assert requested(parsed) == ["permutation", "screen"]
-    assert parsed.analyses.permutation.repeats == 9
+    assert parsed.analyses["permutation"].repeats == 9
     for lean in (True, False):
         assert parse_config(parsed.model_dump(mode="json", exclude_defaults=lean)) == parsed
 
@@ -59,7 +59,7 @@ def test_batches_grow_with_the_work_up_to_a_limit():
 
     assert batches(2, algorithms={"logistic": {}}) == 1
     assert batches(50, algorithms={"logistic": {}}) < batches(50, algorithms={"forest": {}})
-    assert batches(100_000) == registry.MOST_BATCHES
+    assert batches(100_000) == analyses.MOST_BATCHES
 
 
 def test_every_analysis_serves_every_kind_of_study(any_study, context_of):
@@ -80,14 +80,16 @@ def test_every_analysis_serves_every_kind_of_study(any_study, context_of):
     )
     assert found["simulation"].tables["power"][0]["failed"] == 0
     for name, findings in found.items():
-        charts = [block for block in VIEWS[name](findings, {}) if isinstance(block, Chart)]
+        charts = [
+            block for block in ANALYSES[name].blocks(findings, {}) if isinstance(block, Chart)
+        ]
         assert charts
-        assert all(len(pd.DataFrame(chart.plot().table)) for chart in charts)
+        assert all(len(pd.DataFrame(chart.draw(Figure().add_subplot()))) for chart in charts)
 
 
 @pytest.mark.parametrize("method", ["holdout", "nested"])
 def test_batching_changes_nothing_and_needs_are_honest(method, make_frame, context_of, monkeypatch):
-    monkeypatch.setattr(registry, "WORK_PER_BATCH", 1)
+    monkeypatch.setattr(analyses, "WORK_PER_BATCH", 1)
     selection = {"method": method, "folds": 2, "repeats": 1}
     full = context_of(
         make_frame(),

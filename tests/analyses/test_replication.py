@@ -7,8 +7,8 @@ from scipy import stats
 from sklearn.metrics import roc_auc_score
 
 import heldout
-from heldout.analyses.agreement import difference
 from heldout.analyses.replication import replicate
+from heldout.analyses.replication.agreement import difference
 from heldout.data.collect import conform
 from heldout.errors import HeldoutError
 from heldout.stats.estimates import Interval

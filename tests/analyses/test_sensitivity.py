@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from heldout.analyses.sensitivity import bootstrapped
+from heldout.analyses.sensitivity.compute import bootstrapped
 
 
 def test_copies_of_a_unit_stay_whole_and_on_one_side(context_of):

@@ -3,7 +3,7 @@ import pytest
 import heldout
 from heldout.analyses.replication import replicate
 from heldout.data.collect import conform
-from heldout.report.dossier import Dossier
+from heldout.report.data import ReportData
 from heldout.report.figures import draw
 from heldout.report.page import render
 
@@ -11,9 +11,9 @@ NEVER_RUNS = {"sizes": [5], "replicates": 2}
 
 
 def page_of(findings=(), replications=()):
-    dossier = Dossier(None, tuple(findings), tuple(replications), (), {}, ())
-    figures = draw(dossier)
-    return render(dossier, figures)["report.html"].decode(), figures
+    data = ReportData(None, tuple(findings), tuple(replications), (), {}, ())
+    figures = draw(data)
+    return render(data, figures)["report.html"].decode(), figures
 
 
 def test_a_simulation_in_which_nothing_ran_says_so(analyse):

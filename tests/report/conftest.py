@@ -9,7 +9,7 @@ import pytest
 
 import heldout
 from heldout.report import figures, page
-from heldout.report.dossier import Dossier, LookLine
+from heldout.report.data import LookRecord, ReportData
 
 LOGISTIC = {"grid": {"C": [0.01, 0.1, 1, 10]}}
 KNN = {"grid": {"n_neighbors": [15]}}
@@ -85,30 +85,30 @@ STUDIES = {make.__name__: make for make in (binary, awkward, multilabel, series,
 
 @dataclass(frozen=True)
 class Report:
-    dossier: Dossier
+    data: ReportData
     files: dict
 
     @property
     def outcome(self):
-        return self.dossier.outcome
+        return self.data.outcome
 
     @property
     def html(self):
         return self.files["report.html"].decode()
 
 
-def rendered(dossier):
-    files = figures.draw(dossier, 0, 1)
-    return Report(dossier, files | page.render(dossier, files))
+def rendered(data):
+    files = figures.draw(data, 0, 1)
+    return Report(data, files | page.render(data, files))
 
 
 @cache
 def report_of(name):
     result = heldout.compare(*STUDIES[name]())
     selection = result.outcome.selection
-    look = LookLine("2024-05-01", "abc1234", 1, selection.chosen, tuple(selection.sweeps), 48)
+    look = LookRecord("2024-05-01", "abc1234", 1, selection.chosen, tuple(selection.sweeps), 48)
     findings, provenance = tuple(result.findings.values()), {"SHA-256": "0f" * 32}
-    return rendered(Dossier(result.outcome, findings, (), (look,), provenance, GRAPH))
+    return rendered(ReportData(result.outcome, findings, (), (look,), provenance, GRAPH))
 
 
 @pytest.fixture(scope="session")

@@ -1,4 +1,9 @@
+import re
+import subprocess
+import sys
+import warnings
 from dataclasses import replace
+from functools import partial
 from io import BytesIO
 from xml.etree import ElementTree
 
@@ -6,17 +11,19 @@ import matplotlib
 import numpy as np
 import pandas as pd
 import pytest
+from matplotlib.figure import Figure
 from sklearn.decomposition import PCA
 from sklearn.metrics import confusion_matrix, roc_auc_score
 from sklearn.preprocessing import StandardScaler
 
 import heldout
+from heldout.display.blocks import Chart
+from heldout.display.figure import export, make_figure
+from heldout.display.plots import dots, forest, name_rows
 from heldout.report import figures, page
-from heldout.report.blocks import Chart
-from heldout.report.dossier import Dossier
-from heldout.report.drawing import export
-from heldout.report.plot import Axis, Band, Dots, Line, Plot, Segments
+from heldout.report.data import ReportData
 from heldout.report.sections import sections
+from heldout.stats.estimates import Interval
 from heldout.stats.predictions import Predictions
 
 CURVES = {"confusion", "roc", "precision-recall"}
@@ -30,8 +37,12 @@ def labels(svg):
     return [text.text for text in ElementTree.fromstring(svg).findall(".//{*}text")]
 
 
-def charts(dossier, anchor):
-    (section,) = (each for each in sections(dossier) if each.anchor == anchor)
+def svg_of(chart):
+    return export(make_figure(chart)[0], chart.name)["svg"]
+
+
+def charts(data, anchor):
+    (section,) = (each for each in sections(data) if each.anchor == anchor)
     return {block.name: block for block in section.blocks if isinstance(block, Chart)}
 
 
@@ -46,7 +57,7 @@ def charts(dossier, anchor):
 )
 def test_figures_suit_the_task(reports, study, expected):
     report = reports(study)
-    assert set(charts(report.dossier, "model")) == expected
+    assert set(charts(report.data, "model")) == expected
     for name in expected | {"scores", "map"}:
         assert report.files[f"figures/{name}.pdf"].startswith(b"%PDF")
         assert labels(report.files[f"figures/{name}.svg"])
@@ -57,10 +68,10 @@ def test_same_bytes_however_the_work_is_shared(reports, monkeypatch):
     report = reports("multilabel")
     monkeypatch.setenv("SOURCE_DATE_EPOCH", "86400")
     with matplotlib.rc_context({"font.size": 30, "figure.facecolor": "red"}):
-        shares = [figures.draw(report.dossier, share, 3) for share in (2, 0, 1)]
+        shares = [figures.draw(report.data, share, 3) for share in (2, 0, 1)]
     files = {name: content for share in shares for name, content in share.items()}
     assert len(files) == sum(map(len, shares))
-    assert files | page.render(report.dossier, files) == report.files
+    assert files | page.render(report.data, files) == report.files
 
 
 def test_confusion_and_roc_agree_with_scikit_learn(reports):
@@ -96,8 +107,8 @@ def test_datasaurus_sets_look_different(shared):
     occupied = []
     for name in ("dino", "star"):
         points = dozen[dozen["dataset"] == name][["x", "y"]]
-        dossier = Dossier(heldout.compare(points, config).outcome)
-        drawn = pd.DataFrame(charts(dossier, "data")["feature"].plot().table).to_numpy()
+        data = ReportData(heldout.compare(points, config).outcome)
+        drawn = make_figure(charts(data, "data")["feature"])[1].to_numpy()
         assert len(drawn) > 100
         assert abs(drawn[:, None] - points.to_numpy()).max(axis=2).min(axis=1).max() < 0.06
         occupied.append(set(map(tuple, drawn // 10)))
@@ -120,9 +131,9 @@ def test_degenerate_predictions(reports, change, expected):
     truth, said = change(evaluation.truth, evaluation.predictions[evaluation.chosen])
     predictions = evaluation.predictions | {evaluation.chosen: said}
     evaluations = (replace(evaluation, truth=truth, predictions=predictions),)
-    drawn = charts(Dossier(replace(outcome, evaluations=evaluations)), "model")
+    drawn = charts(ReportData(replace(outcome, evaluations=evaluations)), "model")
     assert set(drawn) == expected
-    assert all(b"nan" not in export(chart.plot(), name)["svg"] for name, chart in drawn.items())
+    assert all(b"nan" not in svg_of(chart) for chart in drawn.values())
 
 
 def test_ten_thousand_settings_make_a_small_figure(reports):
@@ -131,17 +142,30 @@ def test_ten_thousand_settings_make_a_small_figure(reports):
     first = sweep.candidates[0]
     many = tuple(replace(first, params={"C": 1.001**k}, score=k / 1e4) for k in range(10_000))
     sweeps = outcome.selection.sweeps | {"logistic": replace(sweep, candidates=many, best=9999)}
-    dossier = Dossier(replace(outcome, selection=replace(outcome.selection, sweeps=sweeps)))
-    plot = charts(dossier, "sweeps")["sweep-logistic"].plot()
-    assert len(export(plot, "sweep")["svg"]) < 80_000
-    assert pd.DataFrame(plot.table)["best"].tolist() == [False] * 9999 + [True]
+    data = ReportData(replace(outcome, selection=replace(outcome.selection, sweeps=sweeps)))
+    figure, numbers = make_figure(charts(data, "sweeps")["sweep-logistic"])
+    assert len(export(figure, "sweep")["svg"]) < 80_000
+    assert numbers["best"].tolist() == [False] * 9999 + [True]
 
 
 @pytest.mark.filterwarnings("error")
 def test_labels_are_drawn_as_typed():
     names = ["$a_b$", r"\frac{", "再発", "<&>", "_x"]
-    plot = Plot(Axis("two\nlines\x00"), Axis(names=names), [Dots([1], [0], label="_y")], {})
-    assert {*names, "two lines ", "_y"} <= set(labels(export(plot, "names")["svg"]))
+
+    def draw(ax):
+        dots(ax, [1], [0], "red", label="_y")
+        name_rows(ax, [*names, "start " + "long " * 40 + "end"])
+        ax.set_xlabel("two\nlines\x00 $x^$")
+        return {}
+
+    figure, _ = make_figure(Chart("names", "", "", draw))
+    drawn = labels(export(figure, "names")["svg"])
+    assert {*names, "two lines  $x^$", "_y"} <= set(drawn)
+    assert any(re.fullmatch("start .*….* end", text) for text in drawn)
+    # The same holds when a user saves the figure under their own settings.
+    with warnings.catch_warnings(action="ignore"), matplotlib.rc_context({"svg.fonttype": "none"}):
+        figure.savefig(own := BytesIO(), format="svg")
+    assert labels(own.getvalue()) == drawn
 
 
 @pytest.mark.parametrize("log", [False, True])
@@ -150,6 +174,51 @@ def test_labels_are_drawn_as_typed():
 )
 @pytest.mark.filterwarnings("error")
 def test_any_range_gets_distinct_ticks(values, log):
-    marks = [Line(values, values), Band(values, values, values), Segments(*[values] * 4)]
-    ticks = labels(export(Plot(Axis(log=log), Axis(ticks=False), marks, {}), "range")["svg"])
+    def draw(ax):
+        ax.plot(np.array(values, dtype=float), np.zeros(len(values)))
+        ax.set(yticks=[], xscale="log" if log and values and (values[0] or 0) > 0 else "linear")
+        return {}
+
+    ticks = labels(svg_of(Chart("range", "", "", draw)))
     assert len(ticks) == len(set(ticks)) >= 2
+
+
+def test_figures_have_real_axes_that_hold_the_numbers_of_their_table(reports):
+    report = reports("binary")
+    figure, numbers = make_figure(figures.charts(report.data)["roc"])
+    (ax,) = figure.axes
+    assert isinstance(figure, Figure) and ax.get_ylabel() == "Sensitivity"
+    chosen = f"{report.outcome.selection.chosen} (chosen)"
+    assert chosen in [text.get_text() for text in ax.get_legend().get_texts()]
+    (line,) = (line for line in ax.lines if line.get_label() == chosen)
+    assert line.get_ydata()[1:] == pytest.approx(numbers["sensitivity"].to_numpy(), abs=1e-4)
+    assert export(figure, "roc")["svg"] == report.files["figures/roc.svg"]
+    ax.set_xlabel("My own label")
+    assert "My own label" in labels(export(figure, "roc")["svg"])
+
+
+def test_an_open_interval_runs_to_the_edge_and_a_missing_one_is_not_drawn():
+    estimates = [Interval(2, 1, None), Interval(3, 2.5, 9), Interval(1, None, None)]
+    rows = [(str(k), estimate, "red") for k, estimate in enumerate(estimates)]
+    (ax,) = make_figure(Chart("f", "", "", partial(forest, rows, "", 0)))[0].axes
+    left, right = ax.get_xlim()
+    assert left < 0 and right > 9
+    assert [bar[:, 0].tolist() for bar in ax.collections[-1].get_segments()] == [
+        [1, right],
+        [2.5, 9],
+    ]
+
+
+def test_pdfs_embed_truetype_and_have_the_same_bytes_in_another_process(monkeypatch):
+    code = (
+        "import sys; from heldout.display.figure import Chart, export, make_figure\n"
+        "chart = Chart('x', '', '', lambda ax: ax.set(title='Größe', xlabel='Dose') and {})\n"
+        "sys.stdout.buffer.write(b''.join(export(make_figure(chart)[0], 'x').values()))"
+    )
+    files = []
+    for seed in "12":
+        monkeypatch.setenv("PYTHONHASHSEED", seed)
+        monkeypatch.setenv("SOURCE_DATE_EPOCH", seed)
+        files.append(subprocess.check_output([sys.executable, "-c", code]))
+    assert files[0] == files[1]
+    assert b"/FontFile2" in files[0] and b"/Type3" not in files[0]

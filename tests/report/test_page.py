@@ -10,7 +10,7 @@ import pytest
 from heldout.analyses.findings import Findings
 from heldout.data.checks import Check
 from heldout.report import page
-from heldout.report.dossier import Dossier
+from heldout.report.data import ReportData
 from heldout.report.sections.opening import opening
 from heldout.report.wording import verdict
 
@@ -25,13 +25,13 @@ def section(report, anchor):
 
 def altered(report, **changes):
     """The page again, for an outcome whose figures are the same."""
-    dossier = replace(report.dossier, outcome=replace(report.outcome, **changes))
-    return replace(report, dossier=dossier, files=page.render(dossier, report.files))
+    data = replace(report.data, outcome=replace(report.outcome, **changes))
+    return replace(report, data=data, files=page.render(data, report.files))
 
 
 def test_sections_come_in_order_and_none_is_empty(report):
     anchors = re.findall(r'<section id="(\w+)"', report.html)
-    extra = ["analyses"] * bool(report.dossier.findings)
+    extra = ["analyses"] * bool(report.data.findings)
     first = ["verdict", "comparison", "model", "sweeps", "data"]
     assert anchors == [*first, *extra, "methods", "checklist", "provenance"]
     assert all(len(section(report, anchor)) > 150 for anchor in anchors)
@@ -113,14 +113,18 @@ def test_main_table_holds_the_estimates_in_full(report):
         )
 
 
-def test_findings_without_a_view_or_an_outcome(render):
-    findings = Findings("own_idea", {"t": [{"n": 1, "gain": 0.12345, "ok": True}]}, {}, ("A <b>.",))
-    report = render(Dossier(None, (findings,)))
+def test_findings_without_a_view_or_an_outcome(render, tmp_path, monkeypatch):
+    (tmp_path / "own.py").write_text("from heldout.analyses import *\nOWN_IDEA = Analysis(0, 0)")
+    monkeypatch.syspath_prepend(tmp_path)
+    findings = Findings(
+        "own.OWN_IDEA", {"t": [{"n": 1, "gain": 0.12345, "ok": True}]}, {}, ("A <b>.",)
+    )
+    report = render(ReportData(None, (findings,)))
     assert list(report.files) == ["report.html"]
     assert re.search(r"Own idea\s*A <b>\..*0\.123yes", section(report, "analyses"), re.S)
 
 
 def test_a_replications_verdict_stands_at_the_top(reports):
     other = Findings("site_b", facts={"verdict": "disagrees"})
-    top = opening(replace(reports("binary").dossier, replications=(other,)))
+    top = opening(replace(reports("binary").data, replications=(other,)))
     assert top.sentences[-1].endswith("site_b: disagrees.")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from markdown_it import MarkdownIt
 
-from heldout.report.blocks import Listing
+from heldout.display.blocks import Listing
 from heldout.report.tables import to_csv, to_latex, to_markdown
 
 SIGNS = r"a_b $x$ 5% #1 {&} ~^\input <i> *b* `c` [d](e) |"

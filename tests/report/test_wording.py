@@ -69,7 +69,7 @@ def test_looks_and_their_correction(reports, corrected, expected):
         config=outcome.config.model_copy(update={"inference": inference}),
         verdicts=conclude(outcome.estimates, outcome.selection.chosen, target, inference, 3),
     )
-    assert "3 looks" in text and expected in text and "only new data fully cure reuse" in text
+    assert "3 looks" in text and expected in text and "only new data remove the bias" in text
 
 
 def test_an_undefined_score_gives_its_reason(reports):

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse, special, stats
 
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.table import Feature, Table
 from heldout.stats.arrays import Array
 from heldout.stats.units import Units
@@ -15,7 +16,7 @@ CELLS_AT_ONCE = 4_000_000
 
 
 @dataclass(frozen=True)
-class Association:
+class FeatureAssociations:
     """By feature: its strongest rank correlation with the target, and the p-value for any."""
 
     correlation: Array
@@ -25,7 +26,7 @@ class Association:
 def target_columns(table: Table) -> Array:
     """The target as numbers: a column per class (one for two), label or numeric target."""
     target = table.schema.target
-    if target.task == "multiclass":
+    if target.is_multiclass:
         return np.asarray(table.y[:, None] == np.arange(len(target.classes)), dtype=float)
     return np.asarray(table.y.reshape(len(table), -1), dtype=float)
 
@@ -34,7 +35,7 @@ def feature_columns(x: Array, features: Sequence[Feature]) -> tuple[Array, Array
     """Numbers as they are and categories as indicators, with the feature of each column."""
     blocks = []
     for values, feature in zip(x.T, features, strict=True):
-        if feature.kind != "category":
+        if COLUMN_KINDS[feature.kind].is_numeric:
             blocks.append(values[:, None])
             continue
         levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
@@ -47,7 +48,7 @@ def feature_columns(x: Array, features: Sequence[Feature]) -> tuple[Array, Array
 
 def associate(
     x: Array, features: Sequence[Feature], targets: Array, *samples: Units
-) -> Association:
+) -> FeatureAssociations:
     """Test each feature against the columns of `targets`; the rows are those of `samples`, in turn.
 
     A pair of columns must pass two tests: Spearman's t test (for two classes, the rank-sum test),
@@ -73,7 +74,7 @@ def associate(
     order = np.lexsort((-np.abs(correlation), p, owner))
     best = order[np.searchsorted(owner[order], np.arange(len(features)))]
     pairs = np.bincount(owner) * targets.shape[1]
-    return Association(correlation[best], np.minimum(p[best] * pairs, 1))
+    return FeatureAssociations(correlation[best], np.minimum(p[best] * pairs, 1))
 
 
 def _ranks(values: Array) -> Array:
@@ -94,7 +95,7 @@ def _test_pairs(columns: Array, targets: Array, clusters: Array, series: bool) -
             sums = member @ (x * y)
             total = sums.sum(axis=0)
             r = (total / np.sqrt((x**2).sum(axis=0) * (y**2).sum(axis=0))).clip(-1, 1)
-            free = np.maximum(rows * (_worth(x, y) if series else 1) - 2, 1)
+            free = np.maximum(rows * (_effective_share(x, y) if series else 1) - 2, 1)
             by_row = r * np.sqrt(free / (1 - r**2))
             scatter = np.maximum((sums**2).sum(axis=0) - total**2 / used, 0)
             by_cluster = total / np.sqrt(scatter * used / (used - 1))
@@ -106,7 +107,7 @@ def _test_pairs(columns: Array, targets: Array, clusters: Array, series: bool) -
     return np.asarray(best)
 
 
-def _worth(x: Array, y: Array) -> Array:
+def _effective_share(x: Array, y: Array) -> Array:
     """What a row of two centred series is worth in independent rows (Bartlett 1935, for AR(1)).
 
     Blocks of time alone are too alike when a series is short beside its memory.

@@ -7,7 +7,7 @@ import numpy as np
 from heldout.analyses.findings import Context, Record
 from heldout.config import Config
 from heldout.errors import HeldoutError
-from heldout.protocol.algorithms import Roster
+from heldout.protocol.algorithms import Candidates
 from heldout.protocol.choices import Candidate, Selection
 from heldout.protocol.evaluation import choose
 from heldout.protocol.partition import Development
@@ -31,10 +31,10 @@ def best_candidates(selection: Selection | None) -> dict[str, Candidate]:
     }
 
 
-def search(development: Development, roster: Roster, metric: Metric) -> Record:
+def search(development: Development, candidates: Candidates, metric: Metric) -> Record:
     """What a search chooses, or why it could not."""
     try:
-        selection = choose(development, roster, metric)
+        selection = choose(development, candidates, metric)
     except HeldoutError as error:
         return {"failure": error.problem, "chosen": None, "score": None, "algorithms": {}}
     best = best_candidates(selection)
@@ -47,14 +47,14 @@ def search(development: Development, roster: Roster, metric: Metric) -> Record:
 
 
 def splits_are_drawn(development: Development) -> bool:
-    """Time or the user's own column fixes the splits; otherwise they are dealt by lot."""
+    """Time or the user's own column fixes the splits; otherwise they are drawn at random."""
     table = development.table
     given = table.part is not None and len(development.splits) == 1 and np.ptp(table.part) > 0
     return table.units.time is None and not given
 
 
 def redivided(development: Development, config: Config, seed: int) -> Development:
-    """The same rows, dealt anew into splits of the same kind and size."""
+    """The same rows, divided again into splits of the same kind and size."""
     table, count = development.table, config.selection.folds
     if config.selection.method == "holdout":
         split = hold_out(table, len(development.splits[0].score) / len(table), seed)

@@ -1,85 +1,78 @@
-"""What is asked beyond the one comparison."""
+"""What is asked beyond the one comparison: the analyses, and the simulation's settings."""
 
-from typing import Annotated, Any, Literal
+from dataclasses import replace
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from pydantic import AfterValidator, BeforeValidator, Field, WrapSerializer
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    GetPydanticSchema,
+    SerializeAsAny,
+    TypeAdapter,
+)
+from typing_extensions import TypedDict
 
 from heldout.config.algorithms import AlgorithmConfig
-from heldout.config.section import Name, Names, Section, as_mapping
+from heldout.config.section import Name, Section, as_mapping
+from heldout.registry import Registry
 
-_ascending = AfterValidator(lambda values: sorted(set(values)))
+if TYPE_CHECKING:
+    from heldout.analyses import Analysis
 
-
-class ImportanceConfig(Section):
-    """What the chosen model loses when one column is shuffled."""
-
-    repeats: int = Field(10, ge=1, le=1000, description="Shuffles of each column.")
-    limit: int = Field(
-        200,
-        ge=1,
-        description="The most columns to try. A wider table gives those most associated with "
-        "the target in its training rows.",
-    )
+ascending = AfterValidator(lambda values: sorted(set(values)))
 
 
-class LearningCurveConfig(Section):
-    """Scores against training size, and losses against epochs or capacity."""
-
-    shares: Annotated[list[Annotated[float, Field(gt=0, le=1)]], _ascending] = Field(
-        [0.1, 0.2, 0.35, 0.5, 0.75, 1.0],
-        min_length=1,
-        max_length=50,
-        description="Shares of the training rows to fit on.",
-    )
-    repeats: int = Field(5, ge=1, le=1000, description="Draws of each share, taking folds in turn.")
+class _AnalysisRegistry(Registry["Analysis"]):
+    def __getitem__(self, name: str) -> "Analysis":
+        return replace(super().__getitem__(name), name=name)
 
 
-class PermutationConfig(Section):
-    """The whole search, rerun on shuffled labels."""
-
-    repeats: int = Field(
-        199, ge=1, le=100_000, description="Shuffles. The least p-value is 1 / (repeats + 1)."
-    )
-
-
-class ScreenConfig(Section):
-    """One test per feature, at the level that `inference.level` sets."""
-
-
-class SensitivityConfig(Section):
-    """The whole search, rerun on other training samples, splits and seeds."""
-
-    repeats: int = Field(20, ge=2, le=10_000, description="Reruns for each source of variation.")
+ANALYSES = _AnalysisRegistry(
+    "analysis",
+    {
+        "importance": "heldout.analyses.importance:ANALYSIS",
+        "learning_curve": "heldout.analyses.learning_curve:ANALYSIS",
+        "permutation": "heldout.analyses.permutation:ANALYSIS",
+        "screen": "heldout.analyses.screen:ANALYSIS",
+        "sensitivity": "heldout.analyses.sensitivity:ANALYSIS",
+        "subgroups": "heldout.analyses.subgroups:ANALYSIS",
+        "simulation": "heldout.analyses.simulation:ANALYSIS",
+    },
+    instance_of="heldout.analyses:Analysis",
+)
 
 
-class SubgroupsConfig(Section):
-    """Test scores by the values of a column."""
+class AnalysisOptions(Section):
+    """This analysis has no options."""
 
-    by: Names = Field(min_length=1, description="The columns that define subgroups.")
-
-
-class SimulateConfig(Section):
-    """Simulates on every run. Its settings are those of the `simulation` section."""
-
-
-class AnalysesConfig(Section):
-    """The analyses to run: a list of names, or a mapping from each name to its options."""
-
-    importance: ImportanceConfig | None = Field(None, description="Permutation importance.")
-    learning_curve: LearningCurveConfig | None = Field(None, description="Learning curves.")
-    permutation: PermutationConfig | None = Field(None, description="A test on shuffled labels.")
-    screen: ScreenConfig | None = Field(None, description="One test per feature.")
-    sensitivity: SensitivityConfig | None = Field(None, description="How steady the choice is.")
-    subgroups: SubgroupsConfig | None = Field(None, description="Test scores by subgroup.")
-    simulation: SimulateConfig | None = Field(None, description="Simulate on every run.")
+    @property
+    def columns(self) -> list[str]:
+        """The columns that the analysis reads from `Table.extra`, features or not."""
+        return []
 
 
-def _asked_for(analyses: AnalysesConfig, dump: Any) -> Any:
-    return {name: options for name, options in dump(analyses).items() if options is not None}
+def _with_own_options(given: Any) -> dict[str, AnalysisOptions]:
+    """Each analysis is imported here, since only it knows its options."""
+    options = as_mapping(given)
+    kinds = {name: ANALYSES[ANALYSES.validate(str(name))].options for name in options}
+    return TypeAdapter(TypedDict("Analyses", kinds)).validate_python(options)  # type: ignore
 
 
-# A dump leaves out what was not asked for, since a bare name would ask for it when read back.
-Analyses = Annotated[AnalysesConfig, BeforeValidator(as_mapping), WrapSerializer(_asked_for)]
+def _json_schema(_: Any, handler: Any) -> dict[str, Any]:
+    blank = {"type": ["null", "boolean"]}
+    known = {
+        name: {"anyOf": [ANALYSES[name].options.model_json_schema(), blank]} for name in ANALYSES
+    }
+    entry = [{"type": "string"}, {"type": "object", "properties": known}]
+    return {"anyOf": [*entry, {"type": "array", "items": {"anyOf": entry}}]}
+
+
+Analyses = Annotated[
+    dict[str, SerializeAsAny[AnalysisOptions]],
+    BeforeValidator(_with_own_options),
+    GetPydanticSchema(get_pydantic_json_schema=_json_schema),
+]
 
 
 class ProtocolConfig(Section):
@@ -93,7 +86,7 @@ class ProtocolConfig(Section):
 class SimulationConfig(Section):
     """What `heldout simulate` runs."""
 
-    sizes: Annotated[list[Annotated[int, Field(ge=5, le=1_000_000)]], _ascending] = Field(
+    sizes: Annotated[list[Annotated[int, Field(ge=5, le=1_000_000)]], ascending] = Field(
         [100, 400], min_length=1, max_length=50, description="Rows in each simulated study."
     )
     replicates: int = Field(200, ge=2, le=100_000, description="Simulated studies at each size.")

@@ -7,7 +7,7 @@ from typing import Annotated, Any
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
 from heldout.config.algorithms import AlgorithmConfig, DecisionConfig
-from heldout.config.analyses import Analyses, AnalysesConfig, SimulationConfig
+from heldout.config.analyses import Analyses, SimulationConfig
 from heldout.config.data import DataConfig
 from heldout.config.inference import InferenceConfig
 from heldout.config.protocol import PartitionConfig, SelectionConfig
@@ -36,7 +36,7 @@ class Config(Section):
     )
     decision: DecisionConfig = Field(default_factory=DecisionConfig)
     inference: InferenceConfig = Field(default_factory=InferenceConfig)
-    analyses: Analyses = Field(default_factory=AnalysesConfig)
+    analyses: Analyses = Field({}, description="Names or import paths, each with or without its options.")
     simulation: SimulationConfig = Field(default_factory=SimulationConfig)
     accept: Names = Field(
         [],
@@ -77,5 +77,5 @@ class Config(Section):
     def extra_columns(self) -> list[str]:
         """Columns that are needed beside the features: score competitors and subgroups."""
         scores = [a.column for a in self.algorithms.values() if a.column]
-        subgroups = self.analyses.subgroups.by if self.analyses.subgroups else []
-        return sorted({*scores, *subgroups})
+        analysed = [name for options in self.analyses.values() for name in options.columns]
+        return sorted({*scores, *analysed})

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from heldout.config.data import Kind
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.table import Feature, Table
 from heldout.stats.arrays import Array
 
@@ -21,7 +21,7 @@ class Summary:
     """
 
     name: str
-    kind: Kind
+    kind: str
     missing: int
     distinct: int
     mean: float | None = None
@@ -45,7 +45,7 @@ class Characteristics:
 
 def describe(table: Table) -> Characteristics:
     target, features = table.schema.target, table.schema.features[:MOST_FEATURES]
-    kind: Kind = "number" if target.task == "regression" else "category"
+    kind = "category" if target.is_classification else "number"
     y = table.y.reshape(len(table), len(target.columns))
     return Characteristics(
         rows=len(table),
@@ -65,7 +65,7 @@ def describe(table: Table) -> Characteristics:
 def _summary(feature: Feature, column: Array, counted: bool) -> Summary:
     values = column[~np.isnan(column)]
     basics = feature.name, feature.kind, len(column) - len(values), len(np.unique(values))
-    if feature.kind == "category":
+    if not COLUMN_KINDS[feature.kind].is_numeric:
         counts = np.bincount(values.astype(int), minlength=len(feature.categories)).tolist()
         # An unseen category has the code after the last, and no name.
         named = dict(zip(feature.categories, counts, strict=False))

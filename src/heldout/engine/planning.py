@@ -79,8 +79,8 @@ class _Planner:
         config = self._sections("data", *["seed"] * bool(self.config.data.generator))
         scores = sorted({a.column for a in self.config.algorithms.values() if a.column})
         config["algorithms"] = {f"column {k}": {"column": name} for k, name in enumerate(scores)}
-        if self.config.analyses.subgroups:
-            config["analyses"] = {"subgroups": self.given["analyses"]["subgroups"]}
+        if reading := [name for name, options in self.config.analyses.items() if options.columns]:
+            config["analyses"] = {name: self.given["analyses"][name] for name in reading}
         return self._job("collect", "", {"config": config}, {}, files=self.files)
 
     def _choose(self, table: Job, index: int) -> dict[str, Any]:

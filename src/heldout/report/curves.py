@@ -85,8 +85,8 @@ def band(curves: Array, level: float, trials: Array | float | None = None) -> tu
         return low, high
     share, weight = curves[0], ndtri(1 - tail) ** 2 / trials
     centre = (share + weight / 2) / (1 + weight)
-    reach = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
-    return np.fmin(low, centre - reach), np.fmax(high, centre + reach)
+    half_width = np.sqrt(weight * share * (1 - share) + weight**2 / 4) / (1 + weight)
+    return np.fmin(low, centre - half_width), np.fmax(high, centre + half_width)
 
 
 def average(curves: list[Array]) -> Array:

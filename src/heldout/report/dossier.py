@@ -1,30 +1,5 @@
-"""All that a report is made from."""
+# TEMPORARY
+from heldout.report.data import LookRecord as LookLine
+from heldout.report.data import ReportData as Dossier
 
-from dataclasses import dataclass, field
-
-from heldout.analyses.findings import Findings
-from heldout.protocol.outcome import Outcome
-
-
-@dataclass(frozen=True)
-class LookLine:
-    """One opening of test rows, as the ledger recorded it."""
-
-    date: str
-    commit: str
-    seed: int
-    chosen: str
-    algorithms: tuple[str, ...]
-    test_rows: int
-
-
-@dataclass(frozen=True)
-class Dossier:
-    """`outcome` is None after a simulation alone; `graph` holds the edges between rule names."""
-
-    outcome: Outcome | None
-    findings: tuple[Findings, ...] = ()
-    replications: tuple[Findings, ...] = ()
-    looks: tuple[LookLine, ...] = ()
-    provenance: dict[str, str] = field(default_factory=dict)
-    graph: tuple[tuple[str, str], ...] = ()
+__all__ = ["Dossier", "LookLine"]

@@ -7,16 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from heldout.data.checks import Check
+from heldout.display.blocks import Tag
+from heldout.display.style import palette
+from heldout.display.words import inline
 from heldout.protocol.choices import Candidate, Sweep
 from heldout.protocol.outcome import Outcome
-from heldout.report.blocks import Tag
-from heldout.report.style import palette
 from heldout.stats.estimates import Claim, Comparison, Interval
 from heldout.stats.metrics import Metric, metrics_for, primary_metric
 from heldout.stats.numbers import count, percent, settings
 from heldout.stats.predictions import BASELINE, Evaluation, Target
-
-_PEOPLE = ("Brier", "Huber", "Pearson", "Spearman")
 
 
 @dataclass(frozen=True)
@@ -56,8 +55,7 @@ class Facts:
     def in_words(self, metric: str) -> str:
         """A metric's name inside a sentence: acronyms, people and users' names keep their case."""
         label = self.labels.get(metric, metric)
-        plain = label[1:2].islower() and not label.startswith(_PEOPLE) and "." not in metric
-        return label[0].lower() + label[1:] if plain else label
+        return label if "." in metric else inline(label)
 
     def best(self, algorithm: str) -> Candidate | None:
         sweep = self.outcome.selection.sweeps[algorithm]
@@ -118,7 +116,7 @@ class Facts:
 
     @cached_property
     def checks(self) -> list[Check]:
-        """The failed ones first."""
+        """The accepted ones first, then the failed ones."""
         checks = sorted(self.outcome.checks, key=lambda check: check.status)
         return [replace(check, message=without_folders(check.message)) for check in checks]
 
@@ -151,10 +149,6 @@ def kind_of(sweep: Sweep) -> str:
     """The estimator's class without its module, or the column that stands in for one."""
     estimator = sweep.estimator
     return estimator if estimator.startswith("column ") else estimator.rpartition(".")[2]
-
-
-def capital(text: str) -> str:
-    return text[:1].upper() + text[1:]
 
 
 def without_folders(text: str) -> str:

@@ -8,7 +8,7 @@ STEP = 26
 
 
 @dataclass(frozen=True)
-class Layout:
+class GraphLayout:
     """`rules` gives each rule's height on the page; `arcs` are SVG paths that end at x = 0."""
 
     rules: dict[str, int]
@@ -17,7 +17,7 @@ class Layout:
     height: int
 
 
-def layout(edges: Sequence[tuple[str, str]]) -> Layout:
+def layout(edges: Sequence[tuple[str, str]]) -> GraphLayout:
     """An arc that a chain of others implies is left out."""
     parents: dict[str, list[str]] = {}
     for parent, child in sorted({edge for edge in edges if edge[0] != edge[1]}):
@@ -34,4 +34,4 @@ def layout(edges: Sequence[tuple[str, str]]) -> Layout:
         for start in map(rules.__getitem__, after[rule]):
             bulge = min(10 + (end - start) // 4, 80) if end - start > STEP else 0
             arcs.append(f"M0 {start}C{-bulge} {start} {-bulge} {end} 0 {end}")
-    return Layout(rules, after, arcs, STEP * len(rules))
+    return GraphLayout(rules, after, arcs, STEP * len(rules))

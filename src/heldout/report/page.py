@@ -9,28 +9,27 @@ import pandas as pd
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 from markupsafe import Markup, escape
 
+from heldout.display.blocks import Block, Chart
 from heldout.report import graph, tables
-from heldout.report.blocks import Block, Chart
-from heldout.report.dossier import Dossier
+from heldout.report.data import ReportData
 from heldout.report.facts import Facts
 from heldout.report.sections import sections
 from heldout.report.sections.opening import opening
 from heldout.report.sections.scores import main_listing, main_records
-from heldout.report.style import COLUMN
 
 
-def render(dossier: Dossier, figures: dict[str, bytes]) -> dict[str, bytes]:
+def render(report: ReportData, figures: dict[str, bytes]) -> dict[str, bytes]:
     """`figures` is what `figures.draw` gave, from all shares together."""
     page = template().render(
-        opening=opening(dossier),
-        sections=sections(dossier),
+        opening=opening(report),
+        sections=sections(report),
         runs=_runs,
         layout=graph.layout,
         picture=lambda chart: _inline(figures[f"figures/{chart.name}.svg"]),
     )
     files = {"report.html": page.encode()}
-    if dossier.outcome:
-        facts = Facts(dossier.outcome)
+    if report.outcome:
+        facts = Facts(report.outcome)
         listing = main_listing(facts)
         files["tables/main.csv"] = tables.to_csv(pd.DataFrame(main_records(facts)))
         files["tables/main.md"] = tables.to_markdown(listing)
@@ -50,7 +49,6 @@ def template() -> Template:
     )
     environment.filters["kind"] = lambda block: type(block).__name__
     environment.filters["prose"] = _prose
-    environment.tests["wide"] = lambda svg: f'width="{2 * COLUMN:g}pt"' in svg[:200]
     return environment.get_template("report.html")
 
 

@@ -1,8 +1,11 @@
 """Scatter plots that stay small, and that cannot be read back as rows."""
 
-import numpy as np
+from typing import Any
 
-from heldout.report.plot import Dots
+import numpy as np
+from matplotlib.axes import Axes
+
+from heldout.display.plots import dots
 from heldout.stats.arrays import Array
 
 LIMIT = 900
@@ -27,12 +30,10 @@ def scatter(x: Array, y: Array) -> tuple[Array, Array]:
     return x[order], y[order]
 
 
-def cloud(
-    x: Array, y: Array, colour: str, label: str = "", marker: str = "o", among: int = 0
-) -> Dots:
+def cloud(ax: Axes, x: Array, y: Array, colour: str, among: int = 0, **look: Any) -> None:
     """Dots that get smaller and fainter the more of them the plot holds."""
     many = max(len(x), among) > 200
-    return Dots(x, y, colour, label, marker, 2.8 if many else 4, opacity=0.6 if many else 0.8)
+    dots(ax, x, y, colour, markersize=2.8 if many else 4, alpha=0.6 if many else 0.8, **look)
 
 
 def thinning(rows: int) -> str:

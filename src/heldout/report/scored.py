@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from heldout.analyses.rows import joined
 from heldout.report.curves import resample_weights
 from heldout.report.facts import Facts
 from heldout.seeds import derive_rng
@@ -13,12 +14,12 @@ from heldout.stats.predictions import Predictions
 from heldout.stats.units import Units
 
 DRAWS = 200
-# Rows times classes. Resampling more would take longer than the study, for a hair of a band.
+# Rows times classes. Resampling more would take longer than the study, for a band too thin to see.
 MOST_RESAMPLED = 2_000_000
 
 
 @dataclass(frozen=True)
-class Scored:
+class ScoredRows:
     """When nested, the outer folds of the first repeat, pooled."""
 
     facts: Facts
@@ -38,21 +39,12 @@ class Scored:
         """None unless the algorithm predicted every row."""
         folds = self.facts.first_round
         parts = [each.predictions[algorithm] for each in folds if algorithm in each.predictions]
-        if len(parts) < len(folds):
-            return None
-        if len(parts) == 1:
-            return parts[0]
-        scores = [part.scores for part in parts if part.scores is not None]
-        return Predictions(
-            np.concatenate([part.predicted for part in parts]),
-            np.concatenate(scores) if len(scores) == len(parts) else None,
-            all(part.probabilistic for part in parts),
-        )
+        return joined(parts) if len(parts) == len(folds) else None
 
     @cached_property
     def cases(self) -> Array:
         """(rows, classes or labels) of whether each applies; one column for a binary target."""
-        if self.facts.target.task == "multiclass":
+        if self.facts.target.is_multiclass:
             return np.asarray(self.truth[:, None] == np.arange(len(self.facts.target.classes)))
         return self.truth.reshape(len(self.truth), -1).astype(bool)
 

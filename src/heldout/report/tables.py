@@ -7,7 +7,8 @@ from typing import Any
 
 import pandas as pd
 
-from heldout.report.blocks import Listing
+from heldout.display.blocks import Listing
+from heldout.display.words import one_line
 
 # A spreadsheet runs what starts with one of = + - @, but not a plain number or signs alone.
 _FORMULA = re.compile(r"[\t\r]|\s*[=+\-@]")
@@ -70,11 +71,6 @@ def to_latex(listing: Listing) -> bytes:
         r"\end{table}",
     ]
     return "\n".join([*lines, ""]).encode()
-
-
-def one_line(text: object) -> str:
-    """Without line breaks and control characters, which XML and table rows cannot hold."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\u2028\u2029\ufffe\uffff]+", " ", str(text))
 
 
 def _texts(column: "pd.Series[Any]") -> set[str]:

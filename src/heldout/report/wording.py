@@ -1,5 +1,6 @@
 """The verdict in plain sentences, for the page and for the terminal."""
 
+from heldout.display.words import beside
 from heldout.protocol.outcome import Outcome
 from heldout.report.facts import Facts
 from heldout.stats import numbers
@@ -56,7 +57,7 @@ def _baseline(facts: Facts) -> str:
     baseline = "the baseline, which ignores the features"
     if score and score.value is not None:
         decimals = numbers.decimals_for(score) or numbers.decimals_for(outcome.estimates.headline)
-        baseline += f" and scores {numbers.number(score.value, decimals)}"
+        baseline += f" and scores {beside(score.value, decimals)}"
     if outcome.estimates.headline_test.method == "untested":
         return f"These test rows allow no test against {baseline}."
     p = numbers.p_clause(claim.p_adjusted)
@@ -115,8 +116,8 @@ def _best_on_test(facts: Facts) -> str:
         return ""
     score = with_interval(estimates.simultaneous[best], f"simultaneous {facts.level}")
     return (
-        f"The best test score belongs to {best}: {score}. The best of several scores flatters, "
-        "so it is not the one to report."
+        f"The best test score belongs to {best}: {score}. The best of several scores is "
+        "optimistic, so it is not the one to report."
     )
 
 
@@ -141,8 +142,8 @@ def _looks(facts: Facts) -> str:
         return "This is the first look at test rows of these data."
     correction = "p-values are not corrected for that"
     if facts.outcome.config.inference.correct_for_looks:
-        correction = f"every p-value is multiplied by {looks} to pay for them"
+        correction = f"every p-value is multiplied by {looks} to allow for them"
     return (
         f"There have been {looks} looks at test rows of these data, and {correction}. Scores and "
-        "intervals are not adjusted, and only new data fully cure reuse."
+        "intervals are not adjusted, and only new data remove the bias of reuse."
     )

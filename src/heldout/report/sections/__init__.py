@@ -1,7 +1,10 @@
 """What the page shows, in order. Nothing here draws, so listing the sections is cheap."""
 
-from heldout.report.blocks import Block, Section
-from heldout.report.dossier import Dossier
+from heldout.analyses.replication.figures import blocks as replication_blocks
+from heldout.config.analyses import ANALYSES
+from heldout.display.blocks import Block, PageSection
+from heldout.display.style import palette
+from heldout.report.data import ReportData
 from heldout.report.facts import Facts
 from heldout.report.sections import (
     checklist,
@@ -13,32 +16,32 @@ from heldout.report.sections import (
     scores,
     sweeps,
 )
-from heldout.report.style import palette
 
 
-def sections(dossier: Dossier) -> list[Section]:
-    facts = Facts(dossier.outcome) if dossier.outcome else None
+def sections(report: ReportData) -> list[PageSection]:
+    facts = Facts(report.outcome) if report.outcome else None
     colours = facts.colours if facts else palette([])
     analyses: list[Block] = []
     simulation: list[Block] = []
     replications: list[Block] = []
-    for each in dossier.findings:
+    for each in report.findings:
+        own = ANALYSES[each.name].blocks(each, colours)
         if each.name == "simulation":
-            simulation += findings.blocks(each, each.name, colours, title="")
+            simulation += findings.blocks(each, own, heading="")
         else:
-            analyses += findings.blocks(each, each.name, colours, findings.words(each.name))
-    for each in dossier.replications:
-        replications += findings.blocks(each, "replication", colours, each.name)
+            analyses += findings.blocks(each, own, findings.title(each))
+    for each in report.replications:
+        replications += findings.blocks(each, replication_blocks(each, colours), each.name)
     every = [
-        Section("comparison", "Comparison", scores.blocks(facts) if facts else []),
-        Section("model", "The chosen model", diagnostics.blocks(facts) if facts else []),
-        Section("sweeps", "Sweeps", sweeps.blocks(facts) if facts else []),
-        Section("data", "Data", data.blocks(facts) if facts else []),
-        Section("analyses", "Analyses", analyses),
-        Section("simulation", "Simulation", simulation),
-        Section("replications", "Replications", replications),
-        Section("methods", "Methods", methods.blocks(facts, dossier) if facts else []),
-        Section("checklist", "Checklist", checklist.blocks(facts, dossier) if facts else []),
-        Section("provenance", "Provenance", provenance.blocks(dossier)),
+        PageSection("comparison", "Comparison", scores.blocks(facts) if facts else []),
+        PageSection("model", "The chosen model", diagnostics.blocks(facts) if facts else []),
+        PageSection("sweeps", "Sweeps", sweeps.blocks(facts) if facts else []),
+        PageSection("data", "Data", data.blocks(facts) if facts else []),
+        PageSection("analyses", "Analyses", analyses),
+        PageSection("simulation", "Simulation", simulation),
+        PageSection("replications", "Replications", replications),
+        PageSection("methods", "Methods", methods.blocks(facts, report) if facts else []),
+        PageSection("checklist", "Checklist", checklist.blocks(facts, report) if facts else []),
+        PageSection("provenance", "Provenance", provenance.blocks(report)),
     ]
     return [section for section in every if section.blocks]

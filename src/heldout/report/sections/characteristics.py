@@ -6,9 +6,11 @@ from dataclasses import replace
 
 import numpy as np
 
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.characteristics import Summary
-from heldout.report.blocks import Block, Listing
-from heldout.report.facts import Facts, capital
+from heldout.display.blocks import Block, Listing
+from heldout.display.words import capital
+from heldout.report.facts import Facts
 from heldout.stats import numbers
 from heldout.stats.arrays import Array
 from heldout.stats.numbers import MISSING, count
@@ -32,7 +34,7 @@ def listings(facts: Facts) -> list[Block]:
     table = facts.outcome.development.table
     place = {feature.name: k for k, feature in enumerate(table.schema.features)}
     features = [c for c in zip(*(p.features for p in parts), strict=True) if c[0].name in place]
-    if facts.target.task == "multilabel":
+    if facts.target.is_multilabel:
         yes = facts.target.classes[1]
         targets = [tuple(replace(s, counts={yes: s.counts[yes]}) for s in c) for c in targets]
     outcomes = [row for column in targets for row in _rows(column, sizes, MOST_CLASSES)]
@@ -71,8 +73,8 @@ def _rows(column: Sequence[Summary], sizes: list[int], most: int) -> Iterator[li
     def line(name: str, counts: Sequence[int]) -> list[str]:
         return [INDENT + name, *map(numbers.share, counts, sizes)]
 
-    if first.kind != "category":
-        yield [first.name, *(_quartiles(summary, first) for summary in column)]
+    if COLUMN_KINDS[first.kind].is_numeric:
+        yield [first.name, *(_quartiles(summary) for summary in column)]
     elif not first.counts:
         yield [
             first.name,
@@ -93,16 +95,17 @@ def _rows(column: Sequence[Summary], sizes: list[int], most: int) -> Iterator[li
         yield line("(missing)", [summary.missing for summary in column])
 
 
-def _quartiles(summary: Summary, first: Summary) -> str:
-    """In every part, to the places that the first part's spread calls for."""
+def _quartiles(summary: Summary) -> str:
+    """Each to three digits of its own, or more if the spread is smaller than that."""
     if summary.median is None or summary.q1 is None or summary.q3 is None:
         return MISSING
     values = [summary.median, summary.q1, summary.q3]
     if summary.kind == "date":
         median, low, high = (str(np.datetime64(int(days // 1), "D")) for days in values)
     else:
-        spread = (first.q3 or 0) - (first.q1 or 0) or first.sd or 0
-        whole = all(value.is_integer() for value in values)
-        places = 0 if whole else numbers.place(spread, 2) if spread else None
-        median, low, high = (numbers.number(value, places) for value in values)
+        least = max(numbers.place(summary.q3 - summary.q1, 2), 0)
+        median, low, high = (
+            numbers.number(v, 0 if v.is_integer() else max(numbers.place(v, 3), least))
+            for v in values
+        )
     return f"{median} ({low} to {high})"

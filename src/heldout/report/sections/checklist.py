@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from heldout.report.blocks import Block, Listing, Tag, Text
-from heldout.report.dossier import Dossier
+from heldout.display.blocks import Block, Listing, Tag, Text
+from heldout.report.data import ReportData
 from heldout.report.facts import Facts
 from heldout.report.sections.data import flow
 from heldout.report.sections.methods import References, splitting
@@ -14,7 +14,7 @@ FILLED, CHECKED, AUTHOR = Tag("filled"), Tag("checked"), Tag("left to the author
 Item = tuple[str, Tag, str]
 
 
-def blocks(facts: Facts, dossier: Dossier) -> list[Block]:
+def blocks(facts: Facts, report: ReportData) -> list[Block]:
     text = (
         "An item is “filled” from the study’s own records, “checked” by a test that it passed, or "
         "“left to the author” where the table cannot tell or a check failed."
@@ -22,12 +22,12 @@ def blocks(facts: Facts, dossier: Dossier) -> list[Block]:
     rows: list[list[str | Tag]] = [[c.code, Tag(c.status), c.message] for c in facts.checks]
     return [
         Text(text),
-        Listing("Reporting checklist", ["Item", "Status", "Detail"], list(_items(facts, dossier))),
+        Listing("Reporting checklist", ["Item", "Status", "Detail"], list(_items(facts, report))),
         Listing("Checks", ["Code", "Result", "Detail"], rows),
     ]
 
 
-def _items(facts: Facts, dossier: Dossier) -> Iterator[Item]:
+def _items(facts: Facts, report: ReportData) -> Iterator[Item]:
     outcome, estimates = facts.outcome, facts.outcome.estimates
     tried = sum(len(sweep.candidates) for sweep in outcome.selection.sweeps.values())
     split = " ".join(filter(None, splitting(facts, References())[:2]))
@@ -55,19 +55,19 @@ def _items(facts: Facts, dossier: Dossier) -> Iterator[Item]:
     )
     yield _checked(facts, "Uncertainty: size", "few_test_cases")
     looks = count(outcome.verdicts.looks, "look")
-    if dossier.looks:
+    if report.looks:
         yield "Reuse of test rows", FILLED, f"The ledger holds {looks}; see Provenance."
     else:
         yield "Reuse of test rows", AUTHOR, "No ledger was kept. Say how often the study was run."
-    if dossier.replications:
+    if report.replications:
         yield (
             "Other data",
             FILLED,
-            f"Tried on {listed(each.name for each in dossier.replications)}.",
+            f"Tried on {listed(each.name for each in report.replications)}.",
         )
     else:
         yield "Other data", AUTHOR, "None was tried. Say where the results are expected to hold."
-    if dossier.provenance:
+    if report.provenance:
         yield "Versions", FILLED, "Those of the data, code and libraries are under Provenance."
     else:
         yield "Versions", AUTHOR, "Give those of the data, code and libraries."
@@ -77,8 +77,8 @@ def _items(facts: Facts, dossier: Dossier) -> Iterator[Item]:
 def _checked(facts: Facts, item: str, *codes: str) -> Item:
     """Checked only if one of these checks ran and none failed."""
     checks = [check for check in facts.outcome.checks if check.code in codes]
-    if failed := [check.code for check in checks if check.status == "failed"]:
-        return item, AUTHOR, f"Mend or explain the failure of {listed(failed)}, below."
+    if failed := [check.code for check in checks if check.status in ("failed", "accepted")]:
+        return item, AUTHOR, f"Correct or explain the failure of {listed(failed)}, below."
     if passed := [check.code for check in checks if check.status == "passed"]:
         return item, CHECKED, f"Passed {listed(passed)}."
     return item, AUTHOR, "No check could be made."

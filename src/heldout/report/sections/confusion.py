@@ -1,22 +1,26 @@
 """Which classes are taken for which."""
 
 import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.colors import LinearSegmentedColormap
 
-from heldout.report.blocks import Block, Chart
-from heldout.report.plot import Axis, Cells, Plot
-from heldout.report.scored import Scored
-from heldout.report.style import CLASS_COLOURS
+from heldout.display.blocks import Block, Chart, ChartData
+from heldout.display.labels import SIZE, width
+from heldout.display.plots import name_columns, name_rows
+from heldout.display.style import CLASS_COLOURS, COLUMN, INK
+from heldout.report.scored import ScoredRows
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
 
 MOST_SHOWN = 30
 MOST_IN_A_COLUMN = 10
+SMALLEST_TEXT = 5
 
 
-def of_classes(scored: Scored, predictions: Predictions) -> list[Block]:
+def of_classes(scored: ScoredRows, predictions: Predictions) -> list[Block]:
     classes = np.array(scored.facts.target.classes)
 
-    def plot() -> Plot:
+    def plot(ax: Axes) -> ChartData:
         size = len(classes)
         pair = scored.truth.astype(int) * size + predictions.predicted.astype(int)
         counts = np.bincount(pair, minlength=size**2).reshape(size, size)
@@ -27,10 +31,9 @@ def of_classes(scored: Scored, predictions: Predictions) -> list[Block]:
             kept = _most(counts.sum(axis=1) - counts.diagonal(), MOST_SHOWN - 1)
             counts = _merged(_merged(counts, kept).T, kept).T
             names = [*classes[kept], "(others)"]
-        wide = size > MOST_IN_A_COLUMN
-        cells = _cells(counts, counts.sum(axis=1, keepdims=True), blank=size > 5)
-        axes = Axis("Predicted", names=names), Axis("Observed", names=names)
-        return Plot(*axes, [cells], table, aspect=0.7 if wide else 0.85, wide=wide)
+        _matrix(ax, counts, counts.sum(axis=1, keepdims=True), names, names, zeros=size <= 5)
+        ax.set(xlabel="Predicted", ylabel="Observed")
+        return table
 
     caption = "Counts of rows, shaded by their share of the observed class."
     if len(classes) > MOST_SHOWN:
@@ -38,13 +41,14 @@ def of_classes(scored: Scored, predictions: Predictions) -> list[Block]:
             f" The {MOST_SHOWN - 1} classes with the most errors are named, and the CSV has all. "
             "The last cell includes mistakes among the others."
         )
-    return [Chart("confusion", "Confusion matrix", caption, plot)]
+    wide = len(classes) > MOST_IN_A_COLUMN
+    return [Chart("confusion", "Confusion matrix", caption, plot, 0.65 if wide else 0.8, wide)]
 
 
-def of_labels(scored: Scored, predictions: Predictions) -> list[Block]:
+def of_labels(scored: ScoredRows, predictions: Predictions) -> list[Block]:
     labels = np.array(scored.facts.target.columns)
 
-    def plot() -> Plot:
+    def plot(ax: Axes) -> ChartData:
         case, said = scored.cases, predictions.predicted.astype(bool)
         kinds = {"true_positives": case & said, "false_negatives": case & ~said}
         kinds |= {"false_positives": ~case & said, "true_negatives": ~case & ~said}
@@ -52,9 +56,8 @@ def of_labels(scored: Scored, predictions: Predictions) -> list[Block]:
         table = {"label": labels} | dict(zip(kinds, counts.T, strict=True))
         kept = _most(counts[:, 1] + counts[:, 2], MOST_SHOWN)
         totals = counts[kept].reshape(-1, 2, 2).sum(axis=2).repeat(2, axis=1)
-        axes = Axis(names=["TP", "FN", "FP", "TN"]), Axis(names=labels[kept].tolist())
-        cells = _cells(counts[kept], totals, blank=False)
-        return Plot(*axes, [cells], table, aspect=max(0.9, 0.08 * len(kept)))
+        _matrix(ax, counts[kept], totals, labels[kept].tolist(), ["TP", "FN", "FP", "TN"])
+        return table
 
     caption = (
         "True positives, false negatives, false positives and true negatives, shaded by their "
@@ -62,7 +65,8 @@ def of_labels(scored: Scored, predictions: Predictions) -> list[Block]:
     )
     if len(labels) > MOST_SHOWN:
         caption += f" These {MOST_SHOWN} labels have the most errors; the CSV has all."
-    return [Chart("confusion", "Decisions by label", caption, plot)]
+    aspect = max(0.8, 0.07 * min(len(labels), MOST_SHOWN))
+    return [Chart("confusion", "Decisions by label", caption, plot, aspect)]
 
 
 def _most(errors: Array, how_many: int) -> Array:
@@ -73,6 +77,19 @@ def _merged(counts: Array, kept: Array) -> Array:
     return np.vstack([counts[kept], counts.sum(axis=0) - counts[kept].sum(axis=0)])
 
 
-def _cells(counts: Array, totals: Array, blank: bool) -> Cells:
-    text = np.where(blank & (counts == 0), "", counts.astype(str))
-    return Cells(counts / np.maximum(totals, 1), text, CLASS_COLOURS[0])
+def _matrix(
+    ax: Axes, counts: Array, totals: Array, rows: list[str], columns: list[str], zeros: bool = True
+) -> None:
+    share = np.ma.masked_equal(counts / np.maximum(totals, 1), 0)
+    shades = LinearSegmentedColormap.from_list("share", ["#e6ecf3", CLASS_COLOURS[0]])
+    edges = (np.arange(len(names) + 1) - 0.5 for names in (columns, rows))
+    ax.pcolor(*edges, share, cmap=shades, vmin=0, vmax=1)
+    ax.spines[:].set_visible(True)
+    name_rows(ax, rows, resize=False)
+    name_columns(ax, columns)
+    room = 0.6 * COLUMN * (1 + (len(columns) > MOST_IN_A_COLUMN)) / len(columns)
+    size = round(min(SIZE + 1, SIZE * room / width(str(counts.max()))), 1)
+    for y, x in np.argwhere(((counts > 0) | zeros) & (size >= SMALLEST_TEXT)):
+        colour = "white" if share.filled(0)[y, x] > 0.55 else INK
+        count = ax.text(x, y, str(counts[y, x]), size=size, c=colour, ha="center", va="center")
+        count.set_in_layout(False)

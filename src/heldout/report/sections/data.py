@@ -1,15 +1,18 @@
 """The rows that were read and where they went, what they hold, and what is missing."""
 
 from collections import Counter
+from functools import partial
 
 import numpy as np
+from matplotlib.axes import Axes
 
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.table import EXCLUDED
-from heldout.report.blocks import Block, Chart, Text
+from heldout.display.blocks import Block, Chart, ChartData, Text
+from heldout.display.plots import name_rows
+from heldout.display.style import GREY
 from heldout.report.facts import Facts
-from heldout.report.plot import Axis, Plot, Segments
 from heldout.report.sections import characteristics, maps
-from heldout.report.style import GREY
 from heldout.stats import numbers
 from heldout.stats.arrays import Array
 from heldout.stats.numbers import count, listed
@@ -31,7 +34,7 @@ def blocks(facts: Facts) -> list[Block]:
         )
         most = f" These {MOST_BARS} features lack the most." * int((gaps > 0).sum() > MOST_BARS)
         caption = f"The share of {rows}s without a value.{most}"
-        charts.append(Chart("missing", "Missing values", caption, lambda: _missing(facts, gaps)))
+        charts.append(Chart("missing", "Missing values", caption, partial(_missing, facts, gaps)))
     text = Text(" ".join([flow(facts), columns(facts), missing]))
     return [text, *charts, *characteristics.listings(facts)]
 
@@ -57,20 +60,19 @@ def columns(facts: Facts) -> str:
     by_reason: dict[str, list[str]] = {}
     for name, reason in schema.dropped.items():
         by_reason.setdefault(reason, []).append(name)
-    kinds = Counter(feature.kind for feature in schema.features)
-    adjectives = {"number": "numeric", "category": "categorical", "date": "date"}
-    used = listed(f"{n:,} {adjectives[kind]}" for kind, n in sorted(kinds.items(), reverse=True))
+    kinds = Counter(COLUMN_KINDS[feature.kind].adjective for feature in schema.features)
+    used = listed(f"{n:,} {kind}" for kind, n in sorted(kinds.items(), reverse=True))
     text = f"The models used {used} feature{'s' * (len(schema.features) != 1)}."
     dropped = [f"{listed(names, 5)} ({reason})" for reason, names in list(by_reason.items())[:12]]
     return f"{text} Columns left out: {'; '.join(dropped)}." if dropped else text
 
 
-def _missing(facts: Facts, gaps: Array) -> Plot:
+def _missing(facts: Facts, gaps: Array, ax: Axes) -> ChartData:
     table = facts.outcome.development.table
     order = np.argsort(-gaps, kind="stable")[: (gaps > 0).sum()]
     names = [table.schema.features[k].name for k in order]
     share = 100 * gaps[order[:MOST_BARS]] / len(table)
-    y = np.arange(len(share))
-    bars = Segments(0 * share, y, share, y, GREY, width=8)
-    records = {"feature": names, "missing": gaps[order], "rows": len(table)}
-    return Plot(Axis("Missing (%)"), Axis(names=names[:MOST_BARS]), [bars], records)
+    ax.barh(range(len(share)), share, 0.5, color=GREY)
+    ax.set_xlabel("Missing (%)")
+    name_rows(ax, names[:MOST_BARS])
+    return {"feature": names, "missing": gaps[order], "rows": len(table)}

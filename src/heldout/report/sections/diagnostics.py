@@ -2,22 +2,27 @@
 
 from collections.abc import Callable
 
-from heldout.report.blocks import Block, Listing, Text
-from heldout.report.facts import Facts, capital
-from heldout.report.scored import Scored
-from heldout.report.sections import confusion, ranking, residuals, risk
+from heldout.display.blocks import Block, Listing, Text
+from heldout.display.words import beside, capital
+from heldout.registry import Registry
+from heldout.report.facts import Facts
+from heldout.report.scored import ScoredRows
 from heldout.stats import numbers
 from heldout.stats.estimates import Interval
 from heldout.stats.predictions import BASELINE, Predictions
 
-Figures = Callable[[Scored, Predictions], list[Block]]
-
-FIGURES: dict[str, tuple[Figures, ...]] = {
-    "binary": (confusion.of_classes, ranking.charts, risk.calibration, risk.decision_curve),
-    "multiclass": (confusion.of_classes, ranking.charts, risk.calibration),
-    "multilabel": (confusion.of_labels, ranking.charts, risk.calibration),
-    "regression": (residuals.charts,),
-}
+# `Task.figures` names these, or a function of the same kind by its import path.
+FIGURES: Registry[Callable[[ScoredRows, Predictions], list[Block]]] = Registry(
+    "figure",
+    {
+        "confusion": "heldout.report.sections.confusion:of_classes",
+        "label_confusion": "heldout.report.sections.confusion:of_labels",
+        "ranking": "heldout.report.sections.ranking:charts",
+        "calibration": "heldout.report.sections.risk:calibration",
+        "decision_curve": "heldout.report.sections.risk:decision_curve",
+        "residuals": "heldout.report.sections.residuals:charts",
+    },
+)
 MOST_CLASSES = 100
 # In order of preference; as many are shown as fit across a printed page.
 BY_CLASS = ("recall", "precision", "f1", "auroc", "rmse", "mae", "r2", "pearson")
@@ -25,22 +30,22 @@ METRICS_ABREAST = 4
 
 
 def blocks(facts: Facts) -> list[Block]:
-    scored = Scored(facts)
+    scored = ScoredRows(facts)
     predictions = scored.predictions(facts.chosen)
     if predictions is None or facts.chosen not in facts.scores:
         return [Text(f"There are no figures, since {facts.chosen} failed on some test rows.")]
     text = f"These figures show {facts.chosen} on {facts.sample}."
     if facts.nested:
         text += " They pool the outer folds of the first repeat, each predicted by its own fit."
-    if facts.target.task in ("binary", "multilabel"):
-        text += f" The positive class is “{facts.target.classes[1]}”."
-    if facts.target.task != "regression" and predictions.scores is None:
+    if facts.target.positive is not None:
+        text += f" The positive class is “{facts.target.positive}”."
+    if facts.target.is_classification and predictions.scores is None:
         text += " It gives only labels, so there are no curves."
-    elif facts.target.task != "regression" and not predictions.probabilistic:
+    elif facts.target.is_classification and not predictions.probabilistic:
         text += " It gives scores but no probabilities, so calibration cannot be shown."
     if predictions.scores is not None:
         text += f" {scored.about_bands}"
-    figures = [block for draw in FIGURES[facts.target.task] for block in draw(scored, predictions)]
+    figures = [b for name in facts.target.kind.figures for b in FIGURES[name](scored, predictions)]
     return [Text(text), *figures, _metrics(facts), *_by_class(facts)]
 
 
@@ -56,7 +61,7 @@ def _metrics(facts: Facts) -> Listing:
         if score.value is None:
             continue
         baseline = scores.get(BASELINE, {}).get(metric, Interval(None, None, None))
-        chance = numbers.number(baseline.value, numbers.decimals_for(score))
+        chance = beside(baseline.value, numbers.decimals_for(score))
         rows.append([capital(label), numbers.interval(score), chance])
     note = " ".join(
         f"No {lacking} for {numbers.listed(names, 20, 'or')}: {reason}."
@@ -79,7 +84,7 @@ def _by_class(facts: Facts) -> list[Block]:
         [name, *(numbers.interval(scores[metric]) for metric in metrics)]
         for name, scores in list(parts.items())[:MOST_CLASSES]
     ]
-    noun = "class" if facts.target.task in ("binary", "multiclass") else "target"
+    noun = "class" if facts.target.is_single_label else "target"
     header = [capital(noun), *(capital(facts.labels.get(metric, metric)) for metric in metrics)]
     note = f"With {facts.level} intervals, each for one {noun}."
     if len(parts) > len(rows):

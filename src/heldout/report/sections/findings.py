@@ -1,23 +1,28 @@
 """Analyses, the simulation and replications: their sentences, figures and tables."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Sequence
 
 from heldout.analyses.findings import Findings
-from heldout.report.analysis_views import VIEWS
-from heldout.report.blocks import Block, Heading, Items, Listing, Text
-from heldout.report.facts import capital
+from heldout.display.blocks import Block, Heading, Items, Listing, Text
+from heldout.display.words import capital
 from heldout.stats import numbers
 
 MOST_ROWS = 40
 
 
-def blocks(findings: Findings, view: str, colours: Mapping[str, str], title: str) -> list[Block]:
-    own = list(VIEWS[view](findings, colours)) if view in VIEWS else []
+def blocks(findings: Findings, own: Sequence[Block], heading: str) -> list[Block]:
+    """An analysis that shows no table of its own has all of its tables listed."""
     if not any(isinstance(block, Listing) for block in own):
-        own += [_listing(name, rows) for name, rows in findings.tables.items() if rows]
+        own = [*own, *(_listing(name, rows) for name, rows in findings.tables.items() if rows)]
     lines = findings.sentences
     said = Items(lines) if len(lines) > 3 else Text(" ".join(lines))
-    return [*([Heading(title)] if title else []), *([said] if lines else []), *own]
+    return [*([Heading(heading)] if heading else []), *([said] if lines else []), *own]
+
+
+def title(findings: Findings) -> str:
+    """The last word of an import path serves for an analysis of the user's own."""
+    return words(re.split("[.:]", findings.name)[-1].lower())
 
 
 def words(name: str) -> str:

@@ -1,13 +1,15 @@
 """Pictures of the rows outside the test part."""
 
 import numpy as np
+from matplotlib.axes import Axes
 
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.table import Table
-from heldout.report.blocks import Block, Chart
+from heldout.display.blocks import Block, Chart, ChartData
+from heldout.display.plots import name_rows
+from heldout.display.style import CLASS_COLOURS, INK, MARKERS, PALE
 from heldout.report.facts import Facts
-from heldout.report.plot import Axis, Plot
 from heldout.report.points import LIMIT, cloud, rounded, scatter
-from heldout.report.style import CLASS_COLOURS, INK, MARKERS, PALE
 from heldout.seeds import derive_rng
 from heldout.stats import numbers
 from heldout.stats.arrays import Array
@@ -36,16 +38,16 @@ def charts(facts: Facts) -> list[Block]:
             f"The first two principal components of the standardised features, for {which}. "
             "A model may separate what overlaps here."
         )
-        shown.append(Chart("map", "Map of the data", caption, lambda: _map(sample(), seed)))
+        shown.append(Chart("map", "Map of the data", caption, lambda ax: _map(sample(), seed, ax)))
     numeric = [k for k, feature in enumerate(features) if feature.kind == "number"]
-    if numeric and (facts.target.task == "regression" or len(features) == 1):
+    if numeric and (facts.target.is_regression or len(features) == 1):
         caption = f"The feature most correlated with the target, for {which}."
-        title = "The points behind the correlation"
-        shown.append(Chart("feature", title, caption, lambda: _strongest(sample(), numeric)))
+        title = "The most correlated feature"
+        shown.append(Chart("feature", title, caption, lambda ax: _strongest(sample(), numeric, ax)))
     return shown
 
 
-def _map(table: Table, seed: int) -> Plot:
+def _map(table: Table, seed: int, ax: Axes) -> ChartData:
     from sklearn.utils.extmath import randomized_svd
 
     matrix = _standardised(_encoded(table))
@@ -56,22 +58,20 @@ def _map(table: Table, seed: int) -> Plot:
     kind, names = _kinds(table)
     order = np.lexsort((y, x, kind))
     x, y, kind = x[order], y[order], kind[order]
-    marks = [
-        cloud(x[kind == k], y[kind == k], *_look(k, names[k]), among=len(x))
-        for k in np.unique(kind)
-    ]
-    axes = [Axis(f"PC{k + 1} ({share:.0%} of the variance)") for k, share in enumerate(explained)]
-    return Plot(axes[0], axes[1], marks, {"pc1": x, "pc2": y, "kind": np.array(names)[kind]})
-
-
-def _look(index: int, name: str) -> tuple[str, str, str]:
-    colour = PALE if name == OTHERS else CLASS_COLOURS[index % len(CLASS_COLOURS)]
-    return colour, name, MARKERS[index % len(MARKERS)]
+    for k in np.unique(kind):
+        colour = PALE if names[k] == OTHERS else CLASS_COLOURS[k % len(CLASS_COLOURS)]
+        look = {"label": names[k], "marker": MARKERS[k % len(MARKERS)]}
+        cloud(ax, x[kind == k], y[kind == k], colour, len(x), **look)
+    across, up = (f"PC{k + 1} ({share:.0%} of the variance)" for k, share in enumerate(explained))
+    ax.set(xlabel=across, ylabel=up)
+    return {"pc1": x, "pc2": y, "kind": np.array(names)[kind]}
 
 
 def _encoded(table: Table) -> Array:
     """Numbers as they are, and a column for each of a category's commonest values."""
-    named = np.array([feature.kind == "category" for feature in table.schema.features])
+    named = np.array(
+        [not COLUMN_KINDS[feature.kind].is_numeric for feature in table.schema.features]
+    )
     columns = [table.x[:, ~named]]
     for codes in table.x[:, named].T:
         values, counts = np.unique(codes, return_counts=True)
@@ -93,12 +93,12 @@ def _standardised(matrix: Array) -> Array:
 def _kinds(table: Table) -> tuple[Array, list[str]]:
     """What each dot is coloured by."""
     target, first = table.schema.target, table.y.reshape(len(table), -1)[:, 0]
-    if target.task == "regression":
+    if not target.is_classification:
         cuts = np.unique(np.quantile(first, [1 / 3, 2 / 3]))
         name, ends = target.columns[0], [numbers.number(float(cut)) for cut in cuts]
         names = [f"{name} ≤ {ends[0]}", *(f"≤ {end}" for end in ends[1:]), f"> {ends[-1]}"]
         return np.searchsorted(cuts, first), names
-    if target.task == "multilabel":
+    if target.is_multilabel:
         return first.astype(int), [f"{target.columns[0]}: {name}" for name in target.classes]
     if len(target.classes) <= MOST_CLASSES:
         return first.astype(int), list(target.classes)
@@ -108,17 +108,17 @@ def _kinds(table: Table) -> tuple[Array, list[str]]:
     return kind[first.astype(int)], [OTHERS, *(target.classes[k] for k in commonest)]
 
 
-def _strongest(table: Table, numeric: list[int]) -> Plot:
+def _strongest(table: Table, numeric: list[int], ax: Axes) -> ChartData:
     target, y = table.schema.target, table.y.reshape(len(table), -1)[:, :1].astype(float)
     best = numeric[int(np.abs(_standardised(table.x[:, numeric]).T @ _standardised(y)).argmax())]
     name, x = table.schema.features[best].name, table.x[:, best]
-    y_axis, title = Axis(target.columns[0], names=target.classes), ""
-    if target.task == "regression":
-        pair = _standardised(np.c_[x, y][np.isfinite(x)])
-        title = f"r = {numbers.number(float(pair.prod(axis=1).sum() / max(len(pair), 1)), 2)}"
     across, up = scatter(x, y[:, 0])
-    points = {
-        "feature": across,
-        "target": np.array(target.classes)[up.astype(int)] if target.classes else up,
-    }
-    return Plot(Axis(name), y_axis, [cloud(across, up, INK)], points, title=title)
+    cloud(ax, across, up, INK)
+    ax.set(xlabel=name, ylabel=target.columns[0])
+    if target.is_classification:
+        name_rows(ax, target.classes)
+        return {"feature": across, "target": np.array(target.classes)[up.astype(int)]}
+    pair = _standardised(np.c_[x, y][np.isfinite(x)])
+    r = float(pair.prod(axis=1).sum() / max(len(pair), 1))
+    ax.set_title(f"r = {numbers.number(r, 2)}", x=0, ha="left")
+    return {"feature": across, "target": up}

@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable
 
+from heldout.display.blocks import Block, Items, Text
 from heldout.protocol.selection import TIES
-from heldout.report.blocks import Block, Items, Text
-from heldout.report.dossier import Dossier
+from heldout.report.data import ReportData
 from heldout.report.facts import Facts, kind_of
 from heldout.report.sections.data import flow
-from heldout.report.sections.opening import TASKS, source
+from heldout.report.sections.findings import title
+from heldout.report.sections.opening import source
 from heldout.stats import numbers
 from heldout.stats.numbers import count, listed
 from heldout.stats.predictions import BASELINE
@@ -39,12 +40,12 @@ class References:
         return SOURCES[name].description + self.cite(SOURCES[name].citations)
 
 
-def blocks(facts: Facts, dossier: Dossier) -> list[Block]:
+def blocks(facts: Facts, report: ReportData) -> list[Block]:
     references = References()
     paragraphs = [
         [_task(facts), flow(facts), *splitting(facts, references)],
         [_algorithms(facts), *_fitting(facts), *_selection(facts)],
-        [*_inference(facts, references), _further(dossier), _software(facts, dossier, references)],
+        [*_inference(facts, references), _further(report), _software(facts, report, references)],
     ]
     return [
         Text("Written from what ran, to be pasted into a manuscript.", quiet=True),
@@ -56,12 +57,12 @@ def blocks(facts: Facts, dossier: Dossier) -> list[Block]:
 def _task(facts: Facts) -> str:
     target, features = facts.target, len(facts.outcome.development.table.schema.features)
     detail = ""
-    if target.task == "multiclass":
+    if target.is_multiclass:
         detail = f", {len(target.classes):,} classes"
-    elif target.task == "binary":
+    elif target.is_binary:
         detail = f", with “{target.classes[1]}” as the positive class"
     return (
-        f"We compared models that predict {listed(target.columns)} ({TASKS[target.task]}{detail}) "
+        f"We compared models that predict {listed(target.columns)} ({target.kind.label}{detail}) "
         f"from {count(features, 'feature')} in {source(facts.outcome.config)}."
     )
 
@@ -76,10 +77,8 @@ def splitting(facts: Facts, references: References) -> list[str]:
         how = f"Rows were divided in order{order}, so that earlier rows always predicted later ones"
         how += f", with a gap of {gap:g}." if gap else "."
     else:
-        strata = {"regression": "", "multilabel": ", stratified by each row’s rarest label"}
-        how = (
-            f"Rows were divided at random{strata.get(facts.target.task, ', stratified by class')}."
-        )
+        by = facts.target.kind.stratified_by
+        how = f"Rows were divided at random{f', stratified by {by}' if by else ''}."
     kept = "stayed together in every split and fold."
     together = {
         "row": "",
@@ -104,7 +103,7 @@ def _algorithms(facts: Facts) -> str:
             entries.append(
                 f"{name} ({kind_of(sweep)}; {tried}{', all failed' * (sweep.best is None)})"
             )
-    guess = "mean" if facts.target.task == "regression" else "class shares"
+    guess = facts.target.kind.baseline_predicts
     return (
         f"We tried {listed(entries, limit=30)}, beside a baseline that predicts the {guess} of "
         "the rows it was fitted on."
@@ -184,17 +183,17 @@ def _inference(facts: Facts, references: References) -> list[str]:
     return sentences
 
 
-def _further(dossier: Dossier) -> str:
-    done = [f"the {each.name.replace('_', '-')} analysis" for each in dossier.findings]
-    done += [f"a replication on {each.name}" for each in dossier.replications]
+def _further(report: ReportData) -> str:
+    done = [f"the {title(each).lower().replace(' ', '-')} analysis" for each in report.findings]
+    done += [f"a replication on {each.name}" for each in report.replications]
     return f"We also ran {listed(done, limit=20)}." if done else ""
 
 
-def _software(facts: Facts, dossier: Dossier, references: References) -> str:
-    versions = {name.lower(): version for name, version in dossier.provenance.items()}
+def _software(facts: Facts, report: ReportData, references: References) -> str:
+    versions = {name.lower(): version for name, version in report.provenance.items()}
     tools = [
         f"{name} {versions.get(name.lower(), '')}".strip() + references.cite(citations)
         for name, citations in SOFTWARE.items()
-        if name != "Snakemake" or dossier.graph
+        if name != "Snakemake" or report.graph
     ]
     return f"The study ran on {listed(tools)}, with seed {facts.outcome.config.seed}."

@@ -6,18 +6,12 @@ from pathlib import PureWindowsPath
 
 from heldout.config import Config
 from heldout.data.checks import Check
-from heldout.report.dossier import Dossier
-from heldout.report.facts import Facts, capital
+from heldout.display.words import capital
+from heldout.report.data import ReportData
+from heldout.report.facts import Facts
 from heldout.report.wording import verdict
 from heldout.stats import numbers
 from heldout.stats.numbers import count
-
-TASKS = {
-    "binary": "binary classification",
-    "multiclass": "multiclass classification",
-    "multilabel": "multi-label classification",
-    "regression": "regression",
-}
 
 
 @dataclass(frozen=True)
@@ -32,25 +26,25 @@ class Opening:
     failed: tuple[Check, ...] = ()
 
 
-def opening(dossier: Dossier) -> Opening:
-    if dossier.outcome is None:
+def opening(report: ReportData) -> Opening:
+    if report.outcome is None:
         return Opening("A simulated study", "No real test row has been opened.")
-    outcome, facts = dossier.outcome, Facts(dossier.outcome)
+    outcome, facts = report.outcome, Facts(report.outcome)
     features = len(outcome.development.table.schema.features)
     size = f"{count(len(outcome.assignment.row), 'row')}, {count(features, 'feature')}"
     statuses = Counter(check.status for check in outcome.checks)
     ran = statuses["passed"] + statuses["failed"]
     failed = f"{statuses['failed']} of {ran} checks failed"
     title = f"Predicting {numbers.listed(facts.target.columns, limit=3)}"
-    if facts.target.task == "binary" and not facts.target.classes[1].isdigit():
+    if facts.target.is_binary and not facts.target.classes[1].isdigit():
         title += f": {facts.target.classes[1]} or {facts.target.classes[0]}"
     replicated = [
         f"The verdict of the replication on {each.name}: {each.facts['verdict']}."
-        for each in dossier.replications
+        for each in report.replications
     ]
     return Opening(
         title,
-        f"{source(outcome.config)} · {TASKS[facts.target.task]} · {size}",
+        f"{source(outcome.config)} · {facts.target.kind.label} · {size}",
         _highlights(facts),
         (*verdict(outcome), *replicated),
         failed if statuses["failed"] else f"All {ran} checks that apply passed",
@@ -71,7 +65,7 @@ def source(config: Config) -> str:
 def _highlights(facts: Facts) -> tuple[tuple[str, str, str], ...]:
     headline, verdicts = facts.outcome.estimates.headline, facts.outcome.verdicts
     span = f"{facts.level} interval {numbers.bounds(headline)}"
-    beats = "Yes" if verdicts.headline.significant else "Not shown"
+    beats = "Yes" if verdicts.headline.significant else "No evidence"
     score = f"{'Nested' if facts.nested else 'Test'} {facts.label}"
     return (
         ("Chosen model", facts.chosen, f"picked {facts.chosen_on}"),

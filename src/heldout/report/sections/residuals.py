@@ -3,20 +3,20 @@
 from functools import partial
 
 import numpy as np
+from matplotlib.axes import Axes
 
-from heldout.report.blocks import Block, Chart, Text
+from heldout.display.blocks import Block, Chart, ChartData, Text
+from heldout.display.plots import REFERENCE
 from heldout.report.facts import slugs
-from heldout.report.plot import Axis, Line, Mark, Plot, Rule
 from heldout.report.points import cloud, scatter, thinning
-from heldout.report.scored import Scored
-from heldout.report.style import GREY
+from heldout.report.scored import ScoredRows
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
 
 MOST_TARGETS = 6
 
 
-def charts(scored: Scored, predictions: Predictions) -> list[Block]:
+def charts(scored: ScoredRows, predictions: Predictions) -> list[Block]:
     facts, rows = scored.facts, len(scored.truth)
     columns, colour = facts.target.columns, facts.colours[facts.chosen]
     truth, predicted = scored.truth.reshape(rows, -1), predictions.predicted.reshape(rows, -1)
@@ -30,12 +30,14 @@ def charts(scored: Scored, predictions: Predictions) -> list[Block]:
                 "Predicted against observed",
                 f"Perfect predictions would lie on the dashed line.{thinning(rows)}",
                 partial(_agreement, *given),
+                0.9,
             ),
             Chart(
                 f"residuals{suffix}",
                 "Residuals",
                 "A curve or a funnel here means that errors depend on the prediction.",
                 partial(_residuals, *given),
+                0.9,
             ),
         ]
     if len(columns) > MOST_TARGETS:
@@ -43,18 +45,19 @@ def charts(scored: Scored, predictions: Predictions) -> list[Block]:
     return blocks
 
 
-def _agreement(column: str, truth: Array, predicted: Array, colour: str) -> Plot:
+def _agreement(column: str, truth: Array, predicted: Array, colour: str, ax: Axes) -> ChartData:
     x, y = scatter(truth, predicted)
     both = np.r_[x, y] if len(x) else np.zeros(1)
     ends = [both.min(), both.max()]
-    marks: list[Mark] = [Line(ends, ends, GREY, dash="dashed", width=0.8), cloud(x, y, colour)]
-    axes = Axis(f"Observed {column}"), Axis(f"Predicted {column}")
-    return Plot(*axes, marks, {"observed": x, "predicted": y}, aspect=0.9)
+    ax.plot(ends, ends, **REFERENCE)
+    cloud(ax, x, y, colour)
+    ax.set(xlabel=f"Observed {column}", ylabel=f"Predicted {column}")
+    return {"observed": x, "predicted": y}
 
 
-def _residuals(column: str, truth: Array, predicted: Array, colour: str) -> Plot:
+def _residuals(column: str, truth: Array, predicted: Array, colour: str, ax: Axes) -> ChartData:
     x, y = scatter(predicted, truth - predicted)
-    axes = Axis(f"Predicted {column}"), Axis("Observed − predicted")
-    return Plot(
-        *axes, [Rule(y=0), cloud(x, y, colour)], {"predicted": x, "residual": y}, aspect=0.9
-    )
+    ax.axhline(0, **REFERENCE)
+    cloud(ax, x, y, colour)
+    ax.set(xlabel=f"Predicted {column}", ylabel="Observed − predicted")
+    return {"predicted": x, "residual": y}

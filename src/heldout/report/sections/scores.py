@@ -1,11 +1,14 @@
 """Every algorithm's test scores, and the differences between them."""
 
+from functools import partial
 from typing import Any
 
-from heldout.report.blocks import Block, Chart, Listing, Tag, Text
-from heldout.report.facts import Facts, capital
-from heldout.report.forest import forest
-from heldout.report.plot import Plot
+from matplotlib.axes import Axes
+
+from heldout.display.blocks import Block, Chart, ChartData, Listing, Tag, Text
+from heldout.display.plots import forest
+from heldout.display.words import beside, capital
+from heldout.report.facts import Facts
 from heldout.stats import numbers
 from heldout.stats.estimates import Claim, Comparison, Interval
 from heldout.stats.numbers import MISSING
@@ -29,7 +32,7 @@ def blocks(facts: Facts) -> list[Block]:
     if facts.nested:
         text = (
             "Each score here is one algorithm’s mean over the outer folds, tuned anew in each. The "
-            "verdict’s score also pays for choosing among them, and is the one to report."
+            "verdict’s score also allows for choosing among them, and is the one to report."
         )
         shown.insert(0, Text(text))
     return shown
@@ -56,22 +59,22 @@ def main_listing(facts: Facts) -> Listing:
         best, claim = facts.best(name), facts.outcome.verdicts.beats_baseline.get(name)
         varies = numbers.decimals_for(score) is not None
         decimals = numbers.decimals_for(score if varies else facts.outcome.estimates.headline)
-        test = numbers.interval(score) if varies else numbers.number(score.value, decimals)
+        test = numbers.interval(score) if varies else beside(score.value, decimals)
         beats: list[str | Tag] = [MISSING, MISSING]
         if claim and name != BASELINE and score.value is not None:
             beats = [
-                Tag("yes" if claim.significant else "not shown"),
+                Tag("yes" if claim.significant else "no evidence"),
                 numbers.p_value(claim.p_adjusted),
             ]
-        selection = numbers.number(best.score if best else None, decimals)
+        selection = beside(best.score if best else None, decimals)
         rows.append([facts.tag(name), test, *beats, selection, facts.setting(name) or MISSING])
     for name in facts.outcome.selection.sweeps:
         if name not in facts.scores:
             rows.append([facts.tag(name), "failed to fit", *[MISSING] * 4])
     header = ["Algorithm", f"Test ({facts.level} interval)", "Beats baseline", _p_heading(facts)]
     note = (
-        f"{capital(_direction(facts))}. “Selection” is the score {facts.chosen_on}, which flatters "
-        f"because it made the choice. {facts.outcome.verdicts.family}"
+        f"{capital(_direction(facts))}. “Selection” is the score {facts.chosen_on}, which is "
+        f"optimistic because it made the choice. {facts.outcome.verdicts.family}"
     )
     if facts.nested:
         note += " “Setting” and “Selection” are those of the final fit, on all rows."
@@ -90,10 +93,10 @@ def _p_heading(facts: Facts) -> str:
 
 
 def _score_chart(facts: Facts) -> Chart:
-    def plot() -> Plot:
+    def plot(ax: Axes) -> ChartData:
         rows = [(str(facts.tag(name)), s, facts.colours[name]) for name, s in facts.scores.items()]
         baseline = facts.scores[BASELINE].value if BASELINE in facts.scores else None
-        return forest(rows, f"{capital(facts.metric.label)} ({_direction(facts)})", baseline)
+        return forest(rows, f"{capital(facts.metric.label)} ({_direction(facts)})", baseline, ax)
 
     caption = (
         f"With {facts.level} intervals, each for one algorithm. The dashed line is the baseline."
@@ -110,7 +113,7 @@ def _difference_chart(facts: Facts, comparisons: list[Comparison]) -> Chart:
         f"dashed line, {facts.chosen} is the better."
     )
     label = f"{capital(facts.metric.label)}: chosen minus rival"
-    return Chart("differences", "Differences", caption, lambda: forest(rows, label, 0))
+    return Chart("differences", "Differences", caption, partial(forest, rows, label, 0))
 
 
 def _differences(

@@ -7,12 +7,14 @@ from itertools import product
 from typing import Any
 
 import numpy as np
+from matplotlib.axes import Axes
 
+from heldout.display.blocks import Block, Chart, ChartData, Listing, Tag, Text
+from heldout.display.plots import dots, name_columns
+from heldout.display.style import GREY, INK, MARKERS
+from heldout.display.words import capital
 from heldout.protocol.choices import Sweep
-from heldout.report.blocks import Block, Chart, Listing, Tag, Text
-from heldout.report.facts import Facts, capital, kind_of, slugs, without_folders
-from heldout.report.plot import Axis, Dots, Line, Mark, Plot
-from heldout.report.style import GREY, INK, MARKERS
+from heldout.report.facts import Facts, kind_of, slugs, without_folders
 from heldout.stats import numbers
 from heldout.stats.arrays import Array
 from heldout.stats.numbers import MISSING
@@ -31,6 +33,7 @@ def blocks(facts: Facts) -> list[Block]:
             f"Sweep of {name}",
             _caption(facts, sweep),
             partial(_plot, facts, sweep),
+            0.45,
         )
         for name, sweep in sweeps.items()
         if len(sweep.candidates) > 1 and (best := facts.best(name)) and best.score is not None
@@ -94,62 +97,62 @@ def _troubles(facts: Facts) -> list[Block]:
     return [Listing("Fits that failed or warned", header, rows, note, folded)] if rows else []
 
 
-def _plot(facts: Facts, sweep: Sweep) -> Plot:
+def _plot(facts: Facts, sweep: Sweep, ax: Axes) -> ChartData:
     """The parameter with the most values runs along x; each mix of the others is a line."""
     candidates, colour, best = sweep.candidates, facts.colours[sweep.algorithm], sweep.best or 0
     values = _by_parameter(sweep)
     texts = {key: [without_folders(numbers.setting(v)) for v in values[key]] for key in values}
     varied = [key for key in values if len(set(texts[key])) > 1]
     along = max(varied, key=lambda k: (len(set(texts[k])), _numeric(values[k])), default=None)
-    if along is None:
-        axis, x = Axis("Setting"), np.arange(1.0, len(candidates) + 1)
-    else:
-        axis, x = _axis(along, values[along], texts[along])
+    x = (
+        np.arange(1.0, len(candidates) + 1)
+        if along is None
+        else _x(values[along], texts[along], ax)
+    )
     y = np.array([candidate.score for candidate in candidates], dtype=float)
     others = [key for key in varied if key != along]
     series = np.array([", ".join(f"{k}={texts[k][i]}" for k in others) for i in range(len(x))])
     whole = np.array([candidate.share == 1 for candidate in candidates])
-    marks = _marks(x[whole], y[whole], series[whole], colour)
-    if len(dropped := _some(np.flatnonzero(~whole))):
-        marks.insert(0, Dots(x[dropped], y[dropped], GREY, size=2.5, opacity=0.5))
+    dots(ax, x[best], y[best], INK, hollow=True, markersize=10)
+    dropped = _some(np.flatnonzero(~whole))
+    dots(ax, x[dropped], y[dropped], GREY, markersize=2.5, alpha=0.5)
+    _lines(x[whole], y[whole], series[whole], colour, ax)
     if np.isnan(y).any():
         floor = np.nanmin(y) - 0.12 * (np.nanmax(y) - np.nanmin(y) or abs(y[best]) or 1)
         failed = _some(np.unique(x[np.isnan(y)]))
-        marks.append(Dots(failed, np.full(len(failed), floor), INK, "failed", marker="x"))
-    marks.insert(0, Dots(x[[best]], y[[best]], INK, size=10, hollow=True))
+        dots(ax, failed, np.full(len(failed), floor), INK, "x", label="failed")
+    ax.set(xlabel=along or "Setting", ylabel=capital(facts.metric.label), ymargin=0.08)
+    ax.set_title(sweep.algorithm, x=0, ha="left")
     table = {f"param_{key}": texts[key] for key in values}
-    extra = {"score": y, "best": np.arange(len(y)) == best}
-    y_axis = Axis(capital(facts.metric.label))
-    return Plot(axis, y_axis, marks, table | extra, title=sweep.algorithm, aspect=0.45)
+    return table | {"score": y, "best": np.arange(len(y)) == best}
 
 
 def _numeric(values: list[Any]) -> bool:
     return all(type(value) in (int, float) and math.isfinite(value) for value in values)
 
 
-def _axis(name: str, values: list[Any], texts: list[str]) -> tuple[Axis, Array]:
+def _x(values: list[Any], texts: list[str], ax: Axes) -> Array:
+    """Each value's position, on an axis that is set up to suit them."""
     if _numeric(values) and len(set(values)) > 3:
-        x = np.array(values, dtype=float)
-        return Axis(name, log=bool(x.min() > 0 and x.max() >= 20 * x.min())), x
+        if min(values) > 0 and max(values) >= 20 * min(values):
+            ax.set_xscale("log")
+        return np.array(values, dtype=float)
     places = {text: place for place, text in enumerate(dict.fromkeys(texts))}
-    return Axis(name, names=list(places)), np.array([places[text] for text in texts], dtype=float)
+    name_columns(ax, list(places))
+    return np.array([places[text] for text in texts], dtype=float)
 
 
-def _marks(x: Array, y: Array, series: Array, colour: str) -> list[Mark]:
+def _lines(x: Array, y: Array, series: Array, colour: str, ax: Axes) -> None:
     names = list(dict.fromkeys(series.tolist()))
     if len(names) > MOST_LINES or len(x) > MOST_DOTS:
         shown = _some(np.argsort(y, kind="stable")[: np.isfinite(y).sum()])
-        return [Dots(x[shown], y[shown], colour, size=3, opacity=0.6)]
-    marks: list[Mark] = []
-    shapes = product(MARKERS, (False, True))
-    for name, (marker, hollow) in zip(names, shapes, strict=False):
+        dots(ax, x[shown], y[shown], colour, markersize=3, alpha=0.6)
+        return
+    for name, (marker, hollow) in zip(names, product(MARKERS, (False, True)), strict=False):
         rows = np.flatnonzero(series == name)
         rows = rows[np.argsort(x[rows], kind="stable")]
-        marks.append(
-            Line(x[rows], y[rows], colour, dash="dotted" if hollow else "solid", width=0.9)
-        )
-        marks.append(Dots(x[rows], y[rows], colour, name, marker, 3.6, hollow))
-    return marks
+        look: Any = {"linestyle": "dotted", "mfc": "white"} if hollow else {"mew": 0}
+        ax.plot(x[rows], y[rows], c=colour, lw=0.9, marker=marker, ms=3.6, label=name, **look)
 
 
 def _some(ordered: Array) -> Array:
