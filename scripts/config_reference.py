@@ -8,6 +8,7 @@ from typing import Literal, get_args, get_origin
 from pydantic import BaseModel
 
 from heldout.config import Config
+from heldout.config.analyses import ANALYSES
 
 PAGE = Path(__file__).parent.parent / "docs" / "config.md"
 OPENING = """\
@@ -58,6 +59,10 @@ def section(model, path, seen):
     rows = [row(key, field) for key, field in fields.items() if field.description]
     lines += ["\n| Key | Default | Meaning |", "|---|---|---|", *rows] if rows else []
     for key, field in fields.items():
+        if key == "analyses":
+            options = {name: ANALYSES[name].options for name in ANALYSES}
+            lines += [x for n, kind in options.items() for x in section(kind, f"{key}.{n}", {})]
+            continue
         named = ".NAME" if get_origin(field.annotation) is dict else ""
         for kind in filter(is_section, within(field.annotation)):
             lines += section(kind, f"{path}.{key}{named}".lstrip("."), seen)

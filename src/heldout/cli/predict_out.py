@@ -7,6 +7,7 @@ import os
 from collections.abc import Callable
 from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -21,7 +22,7 @@ SHEET_ROWS = 2**20 - 1
 
 def _to_tsv(frame: pd.DataFrame) -> bytes:
     source, text = to_csv(frame).decode(), io.StringIO()
-    quoting = csv.QUOTE_ALL if "\r" in source else csv.QUOTE_MINIMAL
+    quoting: Any = csv.QUOTE_ALL if "\r" in source else csv.QUOTE_MINIMAL
     rows = csv.reader(io.StringIO(source, newline=""))
     csv.writer(text, delimiter="\t", lineterminator="\n", quoting=quoting).writerows(rows)
     return text.getvalue().encode()

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from heldout.config import read_config
+from heldout.config import parse_config, read_config
 from heldout.errors import HeldoutError
 from heldout.study.files import read_json
 from heldout.study.layout import CONFIG, UNNAMED, StudyPaths
@@ -27,7 +27,7 @@ class Published:
 def study_paths() -> StudyPaths:
     """By the config's `name` alone, so that results open whatever else has been changed in it."""
     try:
-        return StudyPaths(str(read_config(CONFIG).get("name") or "") or None)
+        return StudyPaths(parse_config({"data": {}, "name": read_config(CONFIG).get("name")}).name)
     except HeldoutError:
         if any(StudyPaths().results.glob(f"*/{INDEX}")):
             raise

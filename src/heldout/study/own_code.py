@@ -56,12 +56,12 @@ def library_version(module: str) -> str | None:
     if module in LIBRARIES:
         return versions()[module]
     with suppress(PackageNotFoundError):
-        if version := metadata(module).get("Version"):
-            return version
+        if "Version" in (found := metadata(module)):
+            return found["Version"]
     if names := _distributions().get(module):
         return " ".join(metadata(name)["Version"] for name in sorted({*names}))
     spec = _find(module, None)
-    return spec and f"{source_hash(Path(spec.origin or ''))!s:.16}"
+    return f"{source_hash(Path(spec.origin or ''))!s:.16}" if spec else None
 
 
 _distributions = cache(packages_distributions)

@@ -56,7 +56,7 @@ def _installed(names: Iterable[str]) -> dict[str, str]:
             installed = distribution(name)
         except PackageNotFoundError:
             continue
-        if installed.metadata.get("Version"):
+        if "Version" in installed.metadata:
             versions[canonicalize_name(name)] = installed.version
         for need in map(Requirement, installed.requires or []):
             if not need.marker or need.marker.evaluate({"extra": extra}):
