@@ -15,9 +15,10 @@ from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.layout_engine import TightLayoutEngine
+from matplotlib.lines import Line2D
 
 from heldout.display.blocks import Chart
-from heldout.display.labels import SIZE, shorten, typeset, width
+from heldout.display.labels import FAMILIES, SIZE, shorten, typeset, width
 from heldout.display.style import COLUMN, FAINT, GREY, INK
 from heldout.display.ticks import set_numeric_ticks
 
@@ -37,10 +38,10 @@ STYLE: Any = {
     "axes.titleweight": "bold",
     "axes.titley": 1.0,
     "figure.dpi": 144,
+    "font.family": FAMILIES,
     "font.sans-serif": ["DejaVu Sans", "Arial"],
     "grid.color": FAINT,
     "grid.linewidth": 0.5,
-    "legend.borderaxespad": 0,
     "legend.borderpad": 0,
     "legend.columnspacing": 0.9,
     "legend.frameon": False,
@@ -100,25 +101,30 @@ def _lay_out(figure: Figure, ax: Axes) -> None:
         if not re.fullmatch(r"_(child\d+|container\d+|nolegend_)", label)
     }
     sizes = [width(shorten(label, across - 50)) + KEY for label in entries]
-    columns = max((n for n in range(1, len(sizes) + 1) if _span(sizes, n) < across), default=1)
-    legend_height = LINE * math.ceil(len(sizes) / columns)
-    height = math.ceil(figure.get_figheight() * 72 + legend_height + LINE * bool(ax.get_title()))
+    fitting = (n for n in range(1, len(sizes) + 1) if _span(sizes, n) < across)
+    rows = math.ceil(len(sizes) / max(fitting, default=1))
+    height = math.ceil(figure.get_figheight() * 72 + LINE * (rows + bool(ax.get_title())))
     figure.set_figheight(height / 72)
-    typeset(ax.title, 0.7 * across)
+    typeset(ax.title, 0.65 * across)
     typeset(ax.xaxis.label, across - 20)
-    typeset(ax.yaxis.label, height - legend_height - 40)
-    top = 1 - legend_height / height
-    TightLayoutEngine(pad=0.5, rect=(0, 0, 1, top)).execute(figure)
+    typeset(ax.yaxis.label, height - LINE * rows - 40)
+    ax.title.set_in_layout(False)
+    top = 1 - LINE * (rows + bool(ax.get_title())) / height
+    TightLayoutEngine(pad=0.6, rect=(0, 0, 1, top)).execute(figure)
 
     frame = ax.get_position()
+    ax.title.set(x=0, y=1 + LINE * rows / height / frame.height, ha="left", in_layout=True)
     if width(ax.get_xlabel()) > (2 - frame.x0 - frame.x1) * across - 6:
-        ax.xaxis.label.set(x=1, horizontalalignment="right")
+        ax.xaxis.label.set(x=1, ha="right")
     if entries:
-        left = min(frame.x0, 1 - _span(sizes, columns) / across + 0.01)
-        where: Any = {"bbox_to_anchor": (left, top - 3 / height), "loc": "lower left"}
-        where |= {"bbox_transform": figure.transFigure, "ncols": columns}
-        for text in ax.legend(list(entries.values()), list(entries), **where).get_texts():
+        columns = math.ceil(len(sizes) / rows)
+        left = min(0, (1.01 - _span(sizes, columns) / across - frame.x0) / frame.width)
+        where = left, 1 + 4 / height / frame.height
+        legend = ax.legend(entries.values(), entries, ncols=columns, loc=where)
+        for text, key in zip(legend.get_texts(), legend.legend_handles, strict=True):
             typeset(text, across - 50)
+            if isinstance(key, Line2D):  # The dots of a dense cloud are too faint for a key.
+                key.set(alpha=1, markersize=max(key.get_markersize(), 4))
 
 
 def _span(sizes: list[float], columns: int) -> float:

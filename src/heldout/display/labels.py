@@ -2,14 +2,19 @@
 
 from bisect import bisect
 from functools import cache
+from pathlib import Path
 
-from matplotlib.font_manager import FontProperties, fontManager
+from matplotlib.font_manager import FontProperties, findfont, fontManager, get_font
 from matplotlib.text import Text
 from matplotlib.textpath import TextToPath
 
 from heldout.display.words import one_line
 
 SIZE = 8.0
+# A Latin subset of DejaVu Sans, which is quick to embed in a PDF, and then the whole font.
+FAMILIES = ["Heldout Sans", "sans-serif"]
+for file in sorted(Path(__file__).with_name("fonts").glob("*.ttf")):
+    fontManager.addfont(file)
 
 # For scripts that matplotlib's own font lacks. An SVG's text is drawn by whatever shows it, but a
 # PDF holds its glyphs, so it needs one of these to be installed.
@@ -36,9 +41,9 @@ def shorten(given: object, room: float) -> str:
 def typeset(label: Text, room: float) -> None:
     text = shorten(label.get_text(), room)
     label.set_text(text)
-    if not text.isascii():
+    if not all(get_font(findfont("DejaVu Sans")).get_char_index(ord(c)) for c in text if c > "~"):
         wider = sorted(n for n in fontManager.get_font_names() if n.startswith(WIDER_FONTS))
-        label.set_fontfamily(["sans-serif", *wider])
+        label.set_fontfamily([*FAMILIES, *wider])
 
 
 @cache

@@ -15,7 +15,7 @@ from matplotlib.ticker import (
 
 from heldout.stats.numbers import number, place
 
-MOST_CHARACTERS_ABREAST = 46
+MOST_CHARACTERS_ABREAST = 44
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")
 
 

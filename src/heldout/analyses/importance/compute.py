@@ -16,7 +16,7 @@ from heldout.protocol.model import FittedModel, refit
 from heldout.seeds import derive_rng, derive_seed
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Evaluation, Predictions
-from heldout.stats.scoring import Scorer
+from heldout.stats.scoring import Evaluator
 
 MOST_ROWS = 2000
 CELLS_AT_ONCE = 10_000_000
@@ -40,18 +40,18 @@ def compute(context: Context, tasks: range) -> Iterator[Record]:
         parts.append(held.take(share_of(held, MOST_ROWS / len(splits) / len(held), seed)))
         evaluations.append(_repeated(parts[-1], models[-1], options.repeats, len(split.fit)))
     inference = config.inference.model_copy(update={"interval": "score"})
-    scorer = Scorer(evaluations, table.schema.target, inference, seed)
-    intact = scorer.score(metric, [evaluation.predictions["intact"] for evaluation in evaluations])
+    evaluator = Evaluator(evaluations, table.schema.target, inference, seed)
+    intact = evaluator.score(metric, [evaluation.predictions["intact"] for evaluation in evaluations])
     columns = _columns(table.take(splits[0].fit), options.limit)
     for task in tasks:
         for column in columns[task::TASKS]:
             name = table.schema.features[column].name
             rng, pairs = derive_rng(seed, name), zip(models, parts, strict=True)
-            shuffled = scorer.score(
+            shuffled = evaluator.score(
                 metric, [_shuffled(*p, column, options.repeats, rng) for p in pairs]
             )
-            loss = scorer.difference(*(intact, shuffled)[:: 1 if metric.higher_is_better else -1])
-            found = scorer.interval(metric, loss, shuffled.reason, config.inference.level, None)
+            loss = evaluator.difference(*(intact, shuffled)[:: 1 if metric.higher_is_better else -1])
+            found = evaluator.interval(metric, loss, shuffled.reason, config.inference.level, None)
             yield {
                 "task": task,
                 "feature": name,

@@ -1,4 +1,4 @@
-"""A population fitted to a study's non-test rows, with a dial from no effect to the observed one.
+"""A population fitted to a study's non-test rows, with an effect from none to the observed one.
 
 Targets are drawn from the study's own, unit by unit. The features follow a Gaussian copula whose
 means move linearly with the target, so they keep their distributions, correlations, missing
@@ -19,7 +19,7 @@ from heldout.analyses.association import feature_columns, target_columns
 from heldout.analyses.rows import share_of
 from heldout.config.loading import parse_section
 from heldout.config.registries import COLUMN_KINDS
-from heldout.data.generators.sample import Dial, Sample, drifting, simulated_table
+from heldout.data.generators.sample import EffectSize, Sample, drifting, simulated_table
 from heldout.data.table import Table
 from heldout.protocol.splits import folds
 from heldout.seeds import derive_rng, derive_seed
@@ -77,7 +77,7 @@ class Population:
 
 
 def fit_population(known: Table, params: Mapping[str, Any], seed: int) -> Population:
-    dial = parse_section(Dial, params, "simulation", "params")
+    size = parse_section(EffectSize, params, "simulation", "params")
     pilot = _pilot(known, derive_seed(seed, "pilot"))
     targets = _normal_scores(target_columns(pilot))
     targets -= targets.mean(axis=0)
@@ -96,7 +96,7 @@ def fit_population(known: Table, params: Mapping[str, Any], seed: int) -> Popula
         spread,
         _dependence(noise, pilot).clip(0, 0.995),
     )
-    return replace(population, effect=dial.effect * _observed_scale(population, seed))
+    return replace(population, effect=size.effect * _observed_scale(population, seed))
 
 
 def _pilot(known: Table, seed: int) -> Table:

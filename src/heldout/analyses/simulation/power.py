@@ -188,7 +188,5 @@ def _best(ranking: list[Record], goal: str) -> str:
         words += f": it leads {second['protocol']} by {lead} on the same samples"
         words += ", which is within Monte Carlo error" * (gap <= 2 * error)
     if unsound := [row["protocol"] for row in ranking if not row["keeps_error_rates"]]:
-        words += (
-            f". Error rates are too high for {', '.join(unsound)}"
-        )
+        words += f". Error rates are too high for {', '.join(unsound)}"
     return f"{words}."

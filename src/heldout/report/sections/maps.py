@@ -120,5 +120,5 @@ def _strongest(table: Table, numeric: list[int], ax: Axes) -> ChartData:
         return {"feature": across, "target": np.array(target.classes)[up.astype(int)]}
     pair = _standardised(np.c_[x, y][np.isfinite(x)])
     r = float(pair.prod(axis=1).sum() / max(len(pair), 1))
-    ax.set_title(f"r = {numbers.number(r, 2)}", x=0, ha="left")
+    ax.set_title(f"r = {numbers.number(r, 2)}")
     return {"feature": across, "target": up}

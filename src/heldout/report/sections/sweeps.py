@@ -122,7 +122,7 @@ def _plot(facts: Facts, sweep: Sweep, ax: Axes) -> ChartData:
         failed = _some(np.unique(x[np.isnan(y)]))
         dots(ax, failed, np.full(len(failed), floor), INK, "x", label="failed")
     ax.set(xlabel=along or "Setting", ylabel=capital(facts.metric.label), ymargin=0.08)
-    ax.set_title(sweep.algorithm, x=0, ha="left")
+    ax.set_title(sweep.algorithm)
     table = {f"param_{key}": texts[key] for key in values}
     return table | {"score": y, "best": np.arange(len(y)) == best}
 
