@@ -1,8 +1,11 @@
-# The rules come with heldout. This study's settings are in config/config.yaml.
-from heldout.study.layout import RULES
+# The study's settings are in config/config.yaml, and its rules come with heldout.
+# Add your own below: one that makes the table, or any that read from results/.
+import heldout
 
 
-include: RULES
+include: heldout.SNAKEFILE
 
 
-workflow.default_target = "publish"
+rule all:
+    input:
+        rules.publish.output,

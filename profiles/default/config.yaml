@@ -1,14 +1,17 @@
 # Snakemake reads this with no flags. To use fewer cores: snakemake --cores 2
-cores: all
-scheduler: greedy
-max-jobs-per-timespan: 1000000/1s
+__use_yte__: true
+__definitions__:
+  - from heldout.engine.profile import site_sets
 
-# Jobs are handed to a worker that has the libraries loaded.
+# Your site's --profile wins over these.
+?if not site_sets("cores", "jobs"):
+  cores: all
+?if not site_sets("scheduler"):
+  scheduler: greedy
+
+# Jobs are handed to a process that has the libraries loaded.
 force-use-threads: true
 
-# Fingerprints decide what is stale, and a job's folder appears whole or not at all.
-rerun-triggers: mtime
-ignore-incomplete: true
-
-# heldout holds a lock that needs no unlocking after a crash.
+# After a crash the same command goes on. heldout holds a lock that needs no unlocking.
+rerun-incomplete: true
 nolock: true

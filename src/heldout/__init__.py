@@ -3,11 +3,15 @@
 from typing import TYPE_CHECKING, Any
 
 from heldout.errors import HeldoutError
+from heldout.study.layout import SKELETON
 
 if TYPE_CHECKING:
-    from heldout.api import Result, compare
+    from heldout.api import compare
+    from heldout.result import Result
 
-__all__ = ["HeldoutError", "Result", "compare"]
+__all__ = ["SNAKEFILE", "HeldoutError", "Result", "compare"]
+
+SNAKEFILE = str(SKELETON / "workflow" / "Snakefile")
 
 
 def __getattr__(name: str) -> Any:

@@ -1,7 +1,6 @@
 """The whole protocol in memory, for notebooks and scripts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
@@ -11,48 +10,20 @@ from threadpoolctl import ThreadpoolController
 from heldout.analyses.findings import Context, Findings
 from heldout.analyses.registry import ANALYSES, requested
 from heldout.config import Config, parse_config
-from heldout.data.collect import collect, conform
-from heldout.protocol.evaluation import run_protocol
-from heldout.protocol.model import Model
+from heldout.data.checks import Check
+from heldout.data.collect import collect
+from heldout.protocol.evaluation import InMemory, working_candidates
 from heldout.protocol.outcome import Outcome, check_parts, describe_parts
+from heldout.protocol.partition import Partition
 from heldout.protocol.selection import selection_checks
-from heldout.protocol.summary import summarise
-from heldout.protocol.tables import new_predictions, predictions_table, sweep_table
+from heldout.result import Result
 from heldout.stats.verdicts import conclude
 
 
-@dataclass(frozen=True, repr=False)
-class Result:
-    """A finished study. `findings` holds each requested analysis by name."""
-
-    outcome: Outcome
-    models: dict[str, Model]
-    findings: dict[str, Findings]
-
-    @property
-    def summary(self) -> dict[str, Any]:
-        """What a study on disk writes to `summary.json`."""
-        return summarise(self.outcome)
-
-    @property
-    def sweep(self) -> pd.DataFrame:
-        return sweep_table(self.outcome.selection)
-
-    @property
-    def predictions(self) -> pd.DataFrame:
-        target = self.outcome.development.table.schema.target
-        return predictions_table(self.outcome.evaluations, target)
-
-    def predict(self, frame: pd.DataFrame) -> pd.DataFrame:
-        """The chosen model's predictions for new rows."""
-        development = self.outcome.development
-        new = conform(frame, development.table.schema, self.outcome.config, labelled=False)
-        with _thread_pools().limit(limits=1):
-            return new_predictions(self.models[self.outcome.selection.chosen], development, new)
-
-    def __repr__(self) -> str:
-        selection, headline = self.outcome.selection, self.outcome.estimates.headline
-        return f"Result(chosen={selection.chosen!r}, {selection.metric}={headline})"
+class CheckedInMemory(InMemory):
+    def check(self, parts: Partition) -> tuple[Check, ...]:
+        self.checks = check_parts(parts.development, parts.assignment, self.config)
+        return self.checks
 
 
 def compare(frame: pd.DataFrame | None, config: Mapping[str, Any]) -> Result:
@@ -69,14 +40,15 @@ def compare(frame: pd.DataFrame | None, config: Mapping[str, Any]) -> Result:
 
 def _compare(frame: pd.DataFrame | None, config: Config) -> Result:
     table = collect(config, frame)
-    run = run_protocol(table, config)
+    steps = CheckedInMemory(table, config)
+    run = steps.follow()
     development, assignment = run.partition.development, run.partition.assignment
     outcome = Outcome(
         config=config,
         development=development,
         assignment=assignment,
         characteristics=describe_parts(table, run.partition),
-        checks=check_parts(development, assignment, config) + selection_checks(run.selection),
+        checks=steps.checks + selection_checks(run.selection),
         left_out=run.roster.left_out,
         selection=run.selection,
         evaluations=run.evaluations,
@@ -85,12 +57,12 @@ def _compare(frame: pd.DataFrame | None, config: Config) -> Result:
             run.estimates, run.selection.chosen, table.schema.target, config.inference
         ),
     )
+    candidates = working_candidates(run.roster, run.selection)
     context = Context(
-        config, development, run.roster, run.selection, run.evaluations, run.estimates
+        config, development, candidates, run.selection, run.evaluations, run.estimates
     )
-    return Result(
-        outcome, run.models, {name: _analyse(name, context) for name in requested(config)}
-    )
+    findings = {name: _analyse(name, context) for name in requested(config)}
+    return Result(outcome, run.models, findings, frame)
 
 
 def _analyse(name: str, context: Context) -> Findings:

@@ -1,148 +1,187 @@
 rule collect:
     """A file, a bundled data set or a generator, as one typed table."""
+    input:
+        data=study.table,
     output:
-        "work/collect-{key}/manifest.json",
-        "work/collect-{key}/table.npz",
+        manifest=WORK / "collect/{key}/manifest.json",
+        table=WORK / "collect/{key}/table.npz",
     log:
-        "work/logs/collect-{key}.log",
+        LOGS / "collect-{key}.log",
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)
 
 
 rule partition:
     """Train and holdout rows in one file, test rows in another."""
     input:
-        unpack(study.inputs),
+        table=study.planned(rules.collect.output.table),
     output:
-        "work/partition-{key}/manifest.json",
-        "work/partition-{key}/development.npz",
-        "work/partition-{key}/test.npz",
-        "work/partition-{key}/assignment.npz",
-        "work/partition-{key}/characteristics.npz",
+        manifest=WORK / "partition/{key}/manifest.json",
+        development=WORK / "partition/{key}/development.npz",
+        test=WORK / "partition/{key}/test.npz",
+        assignment=WORK / "partition/{key}/assignment.npz",
+        characteristics=WORK / "partition/{key}/characteristics.npz",
     log:
-        "work/logs/partition-{key}.log",
+        LOGS / "partition-{key}.log",
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)
 
 
 rule check:
     """Look for leaks and other trouble, outside the test rows."""
     input:
-        unpack(study.inputs),
+        development=study.planned(rules.partition.output.development),
+        assignment=study.planned(rules.partition.output.assignment),
     output:
-        "work/check-{key}/manifest.json",
-        "work/check-{key}/checks.npz",
+        manifest=WORK / "check/{key}/manifest.json",
+        checks=WORK / "check/{key}/checks.npz",
     log:
-        "work/logs/check-{key}.log",
+        LOGS / "check-{key}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)
 
 
 rule sweep:
     """Score one shard of an algorithm's settings."""
     input:
-        unpack(study.inputs),
+        development=study.planned(rules.partition.output.development),
     output:
-        "work/sweep-{key}/manifest.json",
-        "work/sweep-{key}/trials.npz",
+        manifest=WORK / "sweep/{algorithm}/{key}/manifest.json",
+        trials=WORK / "sweep/{algorithm}/{key}/trials.npz",
     log:
-        "work/logs/sweep-{key}.log",
+        LOGS / "sweep-{algorithm}-{key}.log",
     priority: study.priority
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
-
-
-rule select:
-    """The best setting of each algorithm, and the chosen model."""
-    input:
-        unpack(study.inputs),
-    output:
-        "work/select-{key}/manifest.json",
-        "work/select-{key}/selection.npz",
-    log:
-        "work/logs/select-{key}.log",
-    threads: 1
-    resources:
-        mem_mb=study.memory,
-    run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)
 
 
 rule refit:
     """Fit one algorithm's best setting."""
     input:
-        unpack(study.inputs),
+        development=study.planned(rules.partition.output.development),
+        trials=study.planned(rules.sweep.output.trials),
     output:
-        "work/refit-{key}/manifest.json",
-        "work/refit-{key}/model.pkl.zst",
+        manifest=WORK / "refit/{algorithm}/{key}/manifest.json",
+        model=WORK / "refit/{algorithm}/{key}/model.pkl.zst",
+        failures=WORK / "refit/{algorithm}/{key}/failures.json",
     log:
-        "work/logs/refit-{key}.log",
+        LOGS / "refit-{algorithm}-{key}.log",
     priority: study.priority
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)
+
+
+rule select:
+    """Choose by the sweeps' scores, among the algorithms whose final fit has not failed."""
+    input:
+        trials=study.planned(rules.sweep.output.trials),
+        failures=study.planned(rules.refit.output.failures),
+    output:
+        manifest=WORK / "select/{key}/manifest.json",
+        selection=WORK / "select/{key}/selection.npz",
+    log:
+        LOGS / "select-{key}.log",
+    localrule: True
+    threads: 1
+    resources:
+        mem_mb=study.memory,
+    run:
+        study.execute(wildcards)
 
 
 rule evaluate:
     """Record the look, then predict the test rows. No other rule reads them."""
     input:
-        unpack(study.inputs),
+        test=study.planned(rules.partition.output.test),
+        checks=study.planned(rules.check.output.checks),
+        selection=study.planned(rules.select.output.selection),
+        models=study.planned(rules.refit.output.model),
     output:
-        "work/evaluate-{key}/manifest.json",
-        "work/evaluate-{key}/evaluations.npz",
-        "work/evaluate-{key}/look.json",
+        manifest=WORK / "evaluate/{key}/manifest.json",
+        evaluations=WORK / "evaluate/{key}/evaluations.npz",
+        selection=WORK / "evaluate/{key}/selection.npz",
+        look=WORK / "evaluate/{key}/look.json",
     log:
-        "work/logs/evaluate-{key}.log",
+        LOGS / "evaluate-{key}.log",
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)
+
+
+rule export:
+    """The chosen model as a scikit-learn estimator."""
+    input:
+        development=study.planned(rules.partition.output.development),
+        selection=study.planned(rules.evaluate.output.selection),
+        models=study.planned(rules.refit.output.model),
+    output:
+        manifest=WORK / "export/{key}/manifest.json",
+        model=WORK / "export/{key}/public/model.joblib",
+    log:
+        LOGS / "export-{key}.log",
+    threads: 1
+    resources:
+        mem_mb=study.memory,
+    run:
+        study.execute(wildcards)
 
 
 rule bootstrap:
     """Intervals and paired tests."""
     input:
-        unpack(study.inputs),
+        selection=study.planned(rules.evaluate.output.selection),
+        evaluations=study.planned(rules.evaluate.output.evaluations),
     output:
-        "work/bootstrap-{key}/manifest.json",
-        "work/bootstrap-{key}/estimates.npz",
+        manifest=WORK / "bootstrap/{key}/manifest.json",
+        estimates=WORK / "bootstrap/{key}/estimates.npz",
     log:
-        "work/logs/bootstrap-{key}.log",
+        LOGS / "bootstrap-{key}.log",
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)
 
 
 rule conclude:
     """Verdicts, corrected for every look in the ledger."""
     input:
-        unpack(study.inputs),
+        development=study.planned(rules.partition.output.development),
+        assignment=study.planned(rules.partition.output.assignment),
+        characteristics=study.planned(rules.partition.output.characteristics),
+        checks=study.planned(rules.check.output.checks),
+        selection=study.planned(rules.evaluate.output.selection),
+        evaluations=study.planned(rules.evaluate.output.evaluations),
+        estimates=study.planned(rules.bootstrap.output.estimates),
+        look=study.planned(rules.evaluate.output.look),
     output:
-        "work/conclude-{key}/manifest.json",
-        "work/conclude-{key}/verdicts.npz",
-        "work/conclude-{key}/looks.npz",
-        "work/conclude-{key}/public/provenance.json",
+        manifest=WORK / "conclude/{key}/manifest.json",
+        verdicts=WORK / "conclude/{key}/verdicts.npz",
+        looks=WORK / "conclude/{key}/looks.npz",
+        provenance=WORK / "conclude/{key}/public/provenance.json",
     log:
-        "work/logs/conclude-{key}.log",
+        LOGS / "conclude-{key}.log",
+    localrule: True
     threads: 1
     resources:
         mem_mb=study.memory,
     run:
-        study.execute(wildcards, threads)
+        study.execute(wildcards)

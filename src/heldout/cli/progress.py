@@ -5,16 +5,16 @@ import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from heldout.engine.session import Session
+from heldout.engine.session import sessions
 from heldout.study.store import MANIFEST
 
 SECONDS = 0.25
 
 
 @contextmanager
-def progress(session: Session, goal: str) -> Iterator[None]:
+def progress(goal: str) -> Iterator[None]:
     ended = threading.Event()
-    watcher = threading.Thread(target=_watch, args=(session, goal, ended), daemon=True)
+    watcher = threading.Thread(target=_watch, args=(goal, ended), daemon=True)
     watcher.start()
     try:
         yield
@@ -23,11 +23,11 @@ def progress(session: Session, goal: str) -> Iterator[None]:
         watcher.join()
 
 
-def _watch(session: Session, goal: str, ended: threading.Event) -> None:
+def _watch(goal: str, ended: threading.Event) -> None:
     """One line that is redrawn on a terminal; elsewhere, a line per stage."""
     live, shown = sys.stderr.isatty(), ""
     while not ended.wait(SECONDS):
-        jobs = session.goals.get(goal, [])
+        jobs = [job for session in [*sessions.values()] for job in session.goals.get(goal, [])]
         waiting = [job for job in jobs if not (job.folder / MANIFEST).exists()]
         if not waiting:
             continue

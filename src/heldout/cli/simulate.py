@@ -1,12 +1,12 @@
 from argparse import Namespace
 
 from heldout.cli.run import reach
-from heldout.engine.glance import sentences
-from heldout.study.layout import RESULTS
+from heldout.engine.console_summary import sentences
 
 
 def main(arguments: Namespace) -> None:
     if jobs := reach("simulate", arguments.snakemake):
+        results = jobs[0].paths.results.absolute()
         print(sentences(jobs, "combine", "simulation"))
-        print(f"\nTable:  {(RESULTS / 'tables' / 'power.csv').absolute()}")
-        print(f"Report: {(RESULTS / 'report.html').absolute()}")
+        print(f"\nTable:  {results / 'tables' / 'power.csv'}")
+        print(f"Report: {results / 'report.html'}")

@@ -36,7 +36,9 @@ class Config(Section):
     )
     decision: DecisionConfig = Field(default_factory=DecisionConfig)
     inference: InferenceConfig = Field(default_factory=InferenceConfig)
-    analyses: Analyses = Field({}, description="Names or import paths, each with or without its options.")
+    analyses: Analyses = Field(
+        {}, description="Names or import paths, each with or without its options."
+    )
     simulation: SimulationConfig = Field(default_factory=SimulationConfig)
     accept: Names = Field(
         [],

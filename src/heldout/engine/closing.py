@@ -1,5 +1,6 @@
 """The last jobs, which also depend on the ledger and on what else has been run."""
 
+from functools import partial
 from pathlib import Path
 
 from heldout.engine.plan import Plan, replication_name
@@ -12,15 +13,15 @@ FIGURE_JOBS = 2
 def closing_jobs(plan: Plan, jobs: list[Job], looks: list[Look]) -> list[Job]:
     """`conclude` and `replicate` if `jobs` include the evaluation, then `figures` and `report`."""
     closing, inputs = [], {}
-    megabytes = plan.stage("collect")[0].megabytes
+    new = partial(new_job, megabytes=jobs[0].megabytes, study=jobs[0].study)
     if evaluate := next((job for job in jobs if job.stage == "evaluate"), None):
         # The study's own look may be yet to come, and must not change the key when it has.
         others = [look.id for look in looks if look.job != evaluate.key]
         settings = plan.about | {"other_looks": others}
-        conclude = new_job("conclude", "", settings, plan.outcome, megabytes=megabytes)
+        conclude = new("conclude", "", settings, plan.outcome)
         replications = [_replication(plan, conclude, file) for file in plan.replications]
         closing += [conclude, *replications]
-        inputs = plan.outcome | {
+        inputs = {name: paths for name, paths in plan.outcome.items() if name != "look"} | {
             "verdicts": conclude.output("verdicts.npz"),
             "looks": conclude.output("looks.npz"),
             "provenance": conclude.output("public/provenance.json"),
@@ -28,18 +29,10 @@ def closing_jobs(plan: Plan, jobs: list[Job], looks: list[Look]) -> list[Job]:
         }
     inputs["findings"] = outputs([job for job in jobs if job.stage == "combine"], "findings.npz")
     settings = plan.about | {"graph": _graph(jobs + closing)}
-    figures = [
-        new_job(
-            "figures",
-            f"{share + 1}/{FIGURE_JOBS}",
-            settings | {"share": share, "shares": FIGURE_JOBS},
-            inputs,
-            megabytes=megabytes,
-        )
-        for share in range(FIGURE_JOBS)
-    ]
+    shares = [settings | {"share": share, "shares": FIGURE_JOBS} for share in range(FIGURE_JOBS)]
+    figures = [new("figures", f"{k}/{FIGURE_JOBS}", s, inputs) for k, s in enumerate(shares, 1)]
     inputs = inputs | {"figures": outputs(figures, "figures.txt")}
-    return [*closing, *figures, new_job("report", "", settings, inputs, megabytes=megabytes)]
+    return [*closing, *figures, new("report", "", settings, inputs)]
 
 
 def _replication(plan: Plan, conclude: Job, file: str) -> Job:
@@ -52,14 +45,15 @@ def _replication(plan: Plan, conclude: Job, file: str) -> Job:
         | {"models": list(plan.models.values()), "verdicts": conclude.output("verdicts.npz")},
         sources=plan.about["own_code"] | {file: plan.sources[file]},
         megabytes=conclude.megabytes,
+        study=conclude.study,
     )
 
 
 def _graph(jobs: list[Job]) -> list[tuple[str, str]]:
     """The edges between rules, without those that a longer path implies."""
-    stage = {job.name: job.stage for job in jobs}
+    stage = {job.folder: job.stage for job in jobs}
     edges = {
-        (stage[path.split("/")[1]], job.stage)
+        (next(stage[p] for p in Path(path).parents if p in stage), job.stage)
         for job in jobs
         for paths in job.inputs.values()
         for path in paths

@@ -1,14 +1,19 @@
 """The jobs of a study, as far as its config, data and code decide them."""
 
+import json
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Self
+from typing import Any
 
-from heldout.study.fingerprints import file_hash
+from heldout.study.files import read_json, write_whole
+from heldout.study.fingerprints import code_fingerprint, fingerprint, unchanged
 from heldout.study.jobs import Job
-from heldout.study.layout import REPLICATIONS
+from heldout.study.layout import UNNAMED, StudyPaths
+from heldout.study.own_code import installed_packages
+from heldout.study.reads import changed_reads
 
-JOB_LISTS = ("study", "simulation")
+JOB_LISTS = ("study", "simulation", "exploration")
 
 
 @dataclass(frozen=True)
@@ -16,35 +21,47 @@ class Plan:
     """`sources` holds the hash of every file of the user's that the plan rests on.
 
     `study` runs from `collect` to `bootstrap` and the analyses, in an order that could run.
-    `outcome` is the inputs, and `about` the settings, that the closing jobs share.
+    `exploration` ends with `select`. `outcome` is the inputs, and `about` the settings, that the
+    closing jobs share. `results` has the names that each goal writes.
     """
 
     sources: dict[str, str | None]
     study: list[Job]
     simulation: list[Job]
+    exploration: list[Job]
     simulation_requested: bool
     replications: list[str]
     models: dict[str, str]
     outcome: dict[str, list[str]]
     about: dict[str, Any]
+    results: dict[str, list[str]]
 
-    @classmethod
-    def from_plain(cls, plain: dict[str, Any]) -> Self:
-        jobs = {name: [Job(**job) for job in plain[name]] for name in JOB_LISTS}
-        return cls(**dict(plain, **jobs))
+    def first(self, stage: str) -> Job:
+        return next(job for job in self.study if job.stage == stage)
 
-    def plain(self) -> dict[str, Any]:
-        return vars(self) | {name: list(map(vars, getattr(self, name))) for name in JOB_LISTS}
-
-    def holds(self) -> bool:
-        return all(file_hash(Path(name)) == digest for name, digest in self.sources.items())
-
-    def stage(self, name: str) -> list[Job]:
-        return [job for job in self.study if job.stage == name]
+    def save(self, path: Path) -> None:
+        write_whole(path, json.dumps(self, default=vars).encode())
 
 
-def replication_files() -> list[str]:
-    return sorted(str(path) for path in REPLICATIONS.glob("[!.]*") if path.suffix != ".dvc")
+def saved_plan(path: Path) -> Plan | None:
+    with suppress(OSError, ValueError, TypeError, KeyError):
+        plain = read_json(path)
+        plan = Plan(**plain | {name: [Job(**job) for job in plain[name]] for name in JOB_LISTS})
+        return plan if unchanged(plan.sources) else None
+    return None
+
+
+def plan_path(settings: dict[str, Any], paths: StudyPaths) -> Path:
+    # As text, since the order of a grid's parameters is the order of its settings.
+    files, code = replication_files(paths), [code_fingerprint(), installed_packages()]
+    return (
+        paths.specs / f"plan-{fingerprint(repr(settings), files, code, changed_reads(paths))}.json"
+    )
+
+
+def replication_files(paths: StudyPaths = UNNAMED) -> list[str]:  # TEMPORARY default
+    found = paths.replications.glob("[!.]*")
+    return sorted(str(path) for path in found if path.suffix != ".dvc" and not path.is_dir())
 
 
 def replication_name(file: Path) -> str:

@@ -1,7 +1,7 @@
 """Turn a config into jobs, each fingerprinted by just what its outputs depend on."""
 
 import json
-from dataclasses import asdict, replace
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -9,69 +9,63 @@ from heldout.analyses.registry import ANALYSES, requested
 from heldout.config import parse_config
 from heldout.data.collect import collect
 from heldout.data.table import Table
-from heldout.engine.plan import Plan
-from heldout.engine.survey import survey
-from heldout.protocol.algorithms import Algorithm
+from heldout.engine.plan import Plan, replication_files, replication_name
+from heldout.engine.preflight import preflight
+from heldout.learners.algorithm import Algorithm
+from heldout.protocol.evaluation import origin_of
 from heldout.protocol.partition import Development, Partition, partition_at, partition_count
+from heldout.protocol.steps import Branch, Steps
 from heldout.protocol.sweep import plan_shards
-from heldout.stages.refit import MODEL
+from heldout.stages.refit import FAILURES, MODEL
 from heldout.study.codec import content_hash, encode, load
 from heldout.study.fingerprints import file_hash, fingerprint
-from heldout.study.jobs import BASE_MEGABYTES, Job, new_job, outputs, shelve
+from heldout.study.jobs import BASE_MEGABYTES, Job, new_job, outputs, store_spec
+from heldout.study.layout import StudyPaths
 from heldout.study.own_code import code_named_in
+from heldout.study.result_names import result_names
 from heldout.study.store import recover
 
 COPIES_OF_THE_TABLE = 8  # Reading text holds the file, its cells and the numbers at once.
+Inputs = dict[str, list[str]]
 
 
-def make_plan(settings: dict[str, Any], replications: list[str]) -> dict[str, Any]:
-    return _Planner(settings).plan(replications).plain()
+def make_plan(settings: dict[str, Any]) -> Plan:
+    return Planner(settings).follow()
 
 
-class _Planner:
+@dataclass(frozen=True)
+class PlannedPartition:
+    """`rows` is the hash of what the fits see."""
+
+    index: int
+    parts: Partition
+    job: Job
+    rows: str
+
+
+class Planner(Steps[Plan]):
+    """Each step of the protocol becomes jobs."""
+
     def __init__(self, settings: dict[str, Any]) -> None:
         self.config = config = parse_config(settings)
+        self.paths = StudyPaths(config.name)
         self.given = config.model_dump(exclude_defaults=True, by_alias=True)
         self.files = {name: file_hash(Path(name)) for name in config.data.files}
         self.megabytes = BASE_MEGABYTES
         self.jobs: list[Job] = []
+        self.exploration: list[Job] = []
+        self._code: dict[str, tuple[dict[str, str | None], dict[str, str]]] = {}
         self.table = self._table()
         self.megabytes += COPIES_OF_THE_TABLE * self.table.x.nbytes // 2**20
-        self.survey = survey(config, self.table)
-        self.scoring = {"metric": self.survey.metric, "target": asdict(self.table.schema.target)}
-
-    def plan(self, replications: list[str]) -> Plan:
-        table = self._collect_job()
-        self.jobs.append(table)
-        count = partition_count(self.table, self.config)
-        partitions = [self._choose(table, index) for index in range(count)]
-        known = self._evaluate(partitions)
-        for name in requested(self.config):
-            if name != "simulation":
-                self.jobs += self._analysis(name, known)
-        simulation = self._analysis("simulation", known)
-        own_code, libraries = code_named_in(self.given)
-        replicated = {file: file_hash(Path(file)) for file in replications}
-        return Plan(
-            sources=self.files | own_code | replicated,
-            study=self.jobs,
-            simulation=simulation,
-            simulation_requested="simulation" in requested(self.config),
-            replications=replications,
-            models=partitions[0]["models"],
-            outcome=known,
-            about={
-                "config": self.given,
-                "left_out": self.survey.roster.left_out,
-                "data": self.files,
-                "own_code": own_code,
-                "libraries": libraries,
-            },
-        )
+        self.preflight = preflight(config, self.table)
+        self.candidates, self.count = self.preflight.candidates, partition_count(self.table, config)
+        self.scoring = {"metric": self.preflight.metric, "target": asdict(self.table.schema.target)}
+        self.texts = {name: encode(a)[0] for name, a in self.candidates.algorithms.items()}
+        self.specs = {name: store_spec(text, self.paths) for name, text in self.texts.items()}
+        self.jobs.append(self._collect_job())
 
     def _table(self) -> Table:
-        # A generator of the user's own is known to the fingerprint only once it is imported.
-        if self.files and recover((job := self._collect_job()).name):
+        if recover((job := self._collect_job()).name, self.paths):
             return load(job.folder / "table.npz", Table)
         return collect(self.config)
 
@@ -83,86 +77,138 @@ class _Planner:
             config["analyses"] = {name: self.given["analyses"][name] for name in reading}
         return self._job("collect", "", {"config": config}, {}, files=self.files)
 
-    def _choose(self, table: Job, index: int) -> dict[str, Any]:
-        """Everything up to the fitted models, for one partition."""
-        parts = partition_at(self.table, self.config, index) if index else self.survey.partition
-        fold = f"fold {index}" if index else ""
-        config = self._sections("data", "seed", "partition", "selection")
-        inputs = {"table": table.output("table.npz")}
-        split = self._add("partition", fold, {"config": config, "index": index}, inputs)
-        rows = _hash_rows(parts.development)
-        sweeps, models = [], {}
-        for name, algorithm in self.survey.roster.algorithms.items():
-            sweep, models[name] = self._sweep(algorithm, parts, split, rows)
-            sweeps.append(sweep)
-        trials = [path for sweep in sweeps for path in sweep["trials"]]
-        settings = self.scoring | {"sweeps": sweeps, "index": index}
-        return {
-            "partition": split,
-            "select": self._add("select", fold, settings, {"trials": trials}),
-            "models": models,
-            "fitted_rows": len(parts.development.refit),
-            "repeat": parts.repeat,
-            "drawn_from": parts.drawn_from,
-        }
+    def partition(self, index: int) -> PlannedPartition:
+        parts = partition_at(self.table, self.config, index) if index else self.preflight.partition
+        settings = {"config": self._sections("data", "seed", "partition", "selection")}
+        inputs = {"table": self.jobs[0].output("table.npz")}
+        job = self._add(
+            "partition", f"fold {index}" * bool(index), settings | {"index": index}, inputs
+        )
+        return PlannedPartition(index, parts, job, _hash_rows(parts.development))
 
-    def _sweep(
-        self, algorithm: Algorithm, parts: Partition, split: Job, rows: str
-    ) -> tuple[dict[str, Any], str]:
-        """These jobs rest on the rows themselves: a change that spares them refits nothing."""
-        text, _ = encode(algorithm)
-        settings = {"algorithm": shelve(text), "metric": self.survey.metric}
-        inputs = {"development": split.output("development.npz")}
-        entry = self.config.algorithms.get(algorithm.name)
-        column = entry and entry.column and content_hash(parts.development.table.extra)
-        label, named = f"{algorithm.name} {split.label}".strip(), json.loads(text)
-        shards = plan_shards(algorithm, parts.development)
-        megabytes = self.megabytes + int(max(shard.megabytes for shard in shards))
-        more: dict[str, Any] = {"basis": [rows, column], "named": named, "megabytes": megabytes}
-        # The slowest algorithm goes first, so that its refit does not run alone at the end.
-        more["priority"] = sum(shard.seconds for shard in shards)
-        jobs = [
-            self._add(
+    def check(self, split: PlannedPartition) -> Job:
+        config = self._sections("data", "seed", "partition", "selection", "inference")
+        rows = {name: split.job.output(f"{name}.npz") for name in ("development", "assignment")}
+        return self._add("check", "", {"config": config}, rows)
+
+    def sweep(self, split: PlannedPartition, algorithm: Algorithm) -> list[Job]:
+        shards = plan_shards(algorithm, split.parts.development)
+        return [
+            self._fit(
                 "sweep",
-                f"{label} {number}/{len(shards)}",
-                settings | {"shard": json.loads(encode(shard)[0])},
-                inputs,
-                **more,
+                f"{number}/{len(shards)}",
+                split,
+                algorithm,
+                {"shard": asdict(shard)},
+                {},
+                megabytes=self.megabytes + int(shard.megabytes),
+                # The slowest algorithm goes first, so that its refit does not run alone at the end.
+                priority=sum(shard.seconds for shard in shards),
             )
             for number, shard in enumerate(shards, 1)
         ]
-        trials = outputs(jobs, "trials.npz")
-        refit = self._add("refit", label, settings, inputs | {"trials": trials}, **more)
-        return {"algorithm": settings["algorithm"], "trials": trials}, refit.output(MODEL)[0]
 
-    def _evaluate(self, partitions: list[dict[str, Any]]) -> dict[str, list[str]]:
-        """From `check` to `bootstrap`; gives the files that later jobs may read."""
-        splits = [part.pop("partition") for part in partitions]
-        selections = outputs([part.pop("select") for part in partitions], "selection.npz")
-        rows = {name: splits[0].output(f"{name}.npz") for name in ("development", "assignment")}
-        config = self._sections("data", "seed", "partition", "selection", "inference")
-        check = self._add("check", "", {"config": config}, rows)
-        evaluate = self._add(
-            "evaluate",
-            "",
-            {"partitions": partitions, "scored": self._scored(), "marks": self._marks()},
-            {
-                "test": outputs(splits, "test.npz"),
-                "selection": selections,
-                "models": [path for part in partitions for path in part["models"].values()],
+    def refit(self, split: PlannedPartition, algorithm: Algorithm, shards: list[Job]) -> Job:
+        trials = {"trials": outputs(shards, "trials.npz")}
+        needs = {"megabytes": max(job.megabytes for job in shards), "priority": shards[0].priority}
+        return self._fit("refit", "", split, algorithm, {}, trials, **needs)
+
+    def _fit(
+        self,
+        stage: str,
+        share: str,
+        split: PlannedPartition,
+        algorithm: Algorithm,
+        settings: dict[str, Any],
+        inputs: Inputs,
+        **more: Any,
+    ) -> Job:
+        """These jobs rest on the rows themselves: a change that spares them refits nothing."""
+        name = algorithm.name
+        column = algorithm.column and content_hash(split.parts.development.table.extra)
+        return self._add(
+            stage,
+            " ".join(filter(None, [name, split.job.label, share])),
+            settings | {"algorithm": self.specs[name], "metric": self.preflight.metric},
+            inputs | {"development": split.job.output("development.npz")},
+            named=f"[{self.texts[name]}, {json.dumps(self.scoring)}]",
+            basis=[split.rows, column],
+            subject=name,
+            **more,
+        )
+
+    def select(
+        self, split: PlannedPartition, sweeps: dict[str, list[Job]], models: dict[str, Job]
+    ) -> Job:
+        trials = {self.specs[name]: outputs(jobs, "trials.npz") for name, jobs in sweeps.items()}
+        settings = self.scoring | {"sweeps": list(trials.items()), "index": split.index}
+        inputs = {"trials": [path for paths in trials.values() for path in paths]}
+        if self.count == 1:
+            self.exploration = [job for job in self.jobs if job.stage != "refit"]
+            self.exploration.append(self._job("select", "", settings, inputs))
+        inputs = inputs | {"failures": outputs([*models.values()], FAILURES)}
+        return self._add("select", split.job.label, settings, inputs)
+
+    def evaluate(self, branches: list[Branch], check: Job) -> Inputs:
+        """Gives the files that later jobs may read."""
+        partitions = [
+            {"models": _model_files(branch), "origin": origin_of(branch.parts.parts)}
+            for branch in branches
+        ]
+        settings = {"partitions": partitions, "scored": self._scored(), "marks": self._marks()}
+        inputs = {
+            "test": outputs([branch.parts.job for branch in branches], "test.npz"),
+            "selection": outputs([branch.selection for branch in branches], "selection.npz"),
+            "models": [path for branch in branches for path in _model_files(branch).values()],
+        }
+        job = self._add("evaluate", "", settings | self.scoring, inputs)
+        return {
+            **check.inputs,
+            "characteristics": branches[0].parts.job.output("characteristics.npz"),
+            "checks": check.output("checks.npz"),
+            "selection": job.output("selection.npz"),
+            "evaluations": job.output("evaluations.npz"),
+            "look": job.output("look.json"),
+        }
+
+    def bootstrap(self, kept: Branch, known: Inputs) -> Plan:
+        """And all that follows from the evaluation, but for the jobs that rest on the ledger."""
+        config = self._sections("seed", "inference") | {"data": {}}
+        scored = {name: known[name] for name in ("selection", "evaluations")}
+        bootstrap = self._add("bootstrap", "", self.scoring | {"config": config}, scored)
+        known = known | {"estimates": bootstrap.output("estimates.npz")}
+        models = _model_files(kept)
+        inputs = {name: known[name] for name in ("development", "selection")}
+        settings = {"config": self._sections("data"), "models": models}
+        self._add("export", "", settings, inputs | {"models": [*models.values()]})
+        for name in requested(self.config):
+            if name != "simulation":
+                self.jobs += self._analysis(name, known)
+        own_code, _ = code_named_in(self.given, self.paths)
+        replications = replication_files(self.paths)
+        figures, names = self.table.schema.target.kind.figures, map(Path, replications)
+        results = result_names(self.config, figures, map(replication_name, names))
+        return Plan(
+            sources=self.files | own_code | {file: file_hash(Path(file)) for file in replications},
+            study=self.jobs,
+            simulation=self._analysis("simulation", known),
+            exploration=self.exploration,
+            simulation_requested="simulation" in requested(self.config),
+            replications=replications,
+            models=models,
+            outcome=known,
+            about={
+                "config": self.given,
+                "algorithms": [*self.specs.values()],
+                "left_out": self.candidates.left_out,
+                "data": self.files,
+                "own_code": own_code,
+            },
+            results={
+                "publish": results,
+                "simulate": results + result_names(self.config, ["simulation"], []),
             },
         )
-        scored = {"selection": selections[:1], "evaluations": evaluate.output("evaluations.npz")}
-        config = self._sections("seed", "inference") | {"data": {}}
-        bootstrap = self._add("bootstrap", "", self.scoring | {"config": config}, scored)
-        return {
-            **rows,
-            **scored,
-            "characteristics": splits[0].output("characteristics.npz"),
-            "checks": check.output("checks.npz"),
-            "look": evaluate.output("look.json"),
-            "estimates": bootstrap.output("estimates.npz"),
-        }
 
     def _scored(self) -> dict[str, Any]:
         """What, besides rows, features and the chosen settings, makes an evaluation a new look."""
@@ -173,7 +219,7 @@ class _Planner:
             if (kept := {key: value for key, value in entry.items() if key not in searching})
         }
         own_code = sorted(map(str, code_named_in(fixed)[0].values()))
-        rows = self.survey.partition.development
+        rows = self.preflight.partition.development
         fitted = content_hash(rows.table.key[rows.refit])
         return {
             "seed": self.config.seed,
@@ -186,26 +232,25 @@ class _Planner:
         drawn = [fingerprint(generator, self.config.data.params)] if generator else []
         return [*self.table.schema.marks, *drawn]
 
-    def _analysis(self, name: str, known: dict[str, list[str]]) -> list[Job]:
-        analysis = ANALYSES[name]
+    def _analysis(self, name: str, known: Inputs) -> list[Job]:
         config = {k: v for k, v in self.given.items() if k not in ("analyses", "simulation")}
         if name == "simulation":
-            config |= self._sections("simulation")
+            config, seen = config | self._sections("simulation"), ["development"]
         else:
+            # The selection says which algorithms failed, and must not be tried again.
             config["analyses"] = {name: self.given["analyses"][name]}
-        seen = {
-            "rows": ["development"],
-            "selection": ["development", "selection"],
-            "evaluation": ["development", "selection", "evaluations", "estimates"],
-        }[analysis.needs]
+            seen = ["development", "selection"]
+        seen += ["evaluations", "estimates"] * (ANALYSES[name].needs == "evaluation")
         inputs, settings = {key: known[key] for key in seen}, {"analysis": name, "config": config}
-        count = analysis.batches(self.config)
+        count = ANALYSES[name].batches(self.config)
         batches = [
-            self._job("analyse", f"{name} {k + 1}/{count}", settings | {"batch": k}, inputs)
+            self._job(
+                "analyse", f"{name} {k + 1}/{count}", settings | {"batch": k}, inputs, subject=name
+            )
             for k in range(count)
         ]
         records = {"records": outputs(batches, "records.npz")}
-        return [*batches, self._job("combine", name, settings, inputs | records)]
+        return [*batches, self._job("combine", name, settings, inputs | records, subject=name)]
 
     def _sections(self, *names: str) -> dict[str, Any]:
         return {name: self.given[name] for name in names if name in self.given}
@@ -219,14 +264,23 @@ class _Planner:
         stage: str,
         label: str,
         settings: dict[str, Any],
-        inputs: dict[str, list[str]],
+        inputs: Inputs,
         files: dict[str, str | None] | None = None,
-        named: Any = None,
+        named: str = "",
         **more: Any,
     ) -> Job:
-        own_code, libraries = code_named_in([settings, named])
+        """`named` is the JSON text that names the job's own code, if its settings do not."""
+        named = named or json.dumps({k: v for k, v in settings.items() if k != "batch"})
+        if named not in self._code:
+            self._code[named] = code_named_in(json.loads(named), self.paths)
+        own_code, libraries = self._code[named]
         more = {"megabytes": self.megabytes, "sources": own_code | (files or {})} | more
-        return new_job(stage, label, settings | {"libraries": libraries}, inputs, **more)
+        settings = settings | {"libraries": libraries}
+        return new_job(stage, label, settings, inputs, study=self.config.name, **more)
+
+
+def _model_files(branch: Branch) -> dict[str, str]:
+    return {name: job.output(MODEL)[0] for name, job in branch.models.items()}
 
 
 def _hash_rows(development: Development) -> str:

@@ -1,100 +1,155 @@
-"""What the Snakefile's rules call. Each job is known by the wildcard `key`."""
+"""What the rules call. Each job is known by the wildcard `key`."""
 
-import threading
+import os
+import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from secrets import token_hex
 from typing import Any
 
+from snakemake.exceptions import WorkflowError
 from snakemake.io import ancient
-from snakemake.utils import update_config
-from snakemake_interface_common.exceptions import WorkflowError
 
-from heldout.config import read_config
-from heldout.engine.glance import selection_text
-from heldout.engine.session import current_session
+from heldout.engine import worker
+from heldout.engine.console_summary import selection_text
+from heldout.engine.profile import upgrade_profile
+from heldout.engine.session import READY, open_session, refusals
+from heldout.engine.settings import study_settings
 from heldout.errors import HeldoutError, explain_os_error
-from heldout.study import publish as results
-from heldout.study.layout import CONFIG
+from heldout.study.files import write_whole
+from heldout.study.index import INDEX
+from heldout.study.ownership import protect_results
+from heldout.study.publish import is_current, publish
 from heldout.study.store import MANIFEST
+
+# What every study publishes, by its name among the outputs of `publish`.
+RESULTS = {
+    "report": "report.html",
+    "summary": "summary.json",
+    "metrics": "metrics.json",
+    "provenance": "provenance.json",
+    "model": "model.joblib",
+    "scores": "plots/scores.csv",
+    "listing": INDEX,
+}
+
+InputFunction = Callable[[Any], list[str]]
 
 
 @contextmanager
 def _plainly() -> Iterator[None]:
-    """Snakemake would wrap a user's mistake in a traceback."""
+    """Snakemake would wrap a user's mistake in a traceback, or settle for the old results."""
     try:
         yield
-    except HeldoutError as error:
-        raise SystemExit(f"Error: {error}") from None
-    except OSError as error:
-        raise SystemExit(f"Error: {explain_os_error(error)}") from None
+    except (HeldoutError, OSError) as error:
+        refusals.append(_explained(error))
+        if worker.script() != "heldout.cli":  # which prints them itself
+            print(f"Error: {refusals[-1]}", file=sys.stderr)
+        raise SystemExit(1) from None
 
 
-def open_study(workflow: Any) -> None:
-    """Plan the run. `--configfile` replaces the study's config, and `--config` amends it."""
-    session, given = current_session(), workflow.config_settings
-    if not workflow.is_main_process:
-        return
-    with _plainly():
-        settings: dict[str, Any] = {}
-        for file in given.configfiles or [CONFIG]:
-            update_config(settings, read_config(Path(file)))
-        update_config(settings, dict(given.config))
-        session.open(settings)
+def _explained(error: HeldoutError | OSError) -> HeldoutError:
+    return explain_os_error(error) if isinstance(error, OSError) else error
 
 
-def inputs(wildcards: Any) -> dict[str, list[str]]:
-    """All are ancient: fingerprints decide what is stale, never dates.
-
-    A finished job does not wait for an input that has yet to be made again.
-    """
-    session = current_session()
-    finished = wildcards.key in session.finished
-    return {
-        name: [ancient(path) for path in paths if not finished or Path(path).exists()]
-        for name, paths in session.job(wildcards.key).inputs.items()
-    }
-
-
-def memory(wildcards: Any, attempt: int) -> int:
-    return int(current_session().job(wildcards.key).megabytes * 2 ** (attempt - 1))
-
-
-def priority(wildcards: Any) -> float:
-    return current_session().job(wildcards.key).priority
-
-
-def everything_for(goal: str) -> Callable[[Any], list[str]]:
-    def manifests(_: Any) -> list[str]:
-        session = current_session()
+class StudyRules:
+    def __init__(self, config: dict[str, Any], workflow: Any, checkpoints: Any) -> None:
+        self._workflow, self._checkpoints = workflow, checkpoints
         with _plainly():
-            return [str(session.job(job.key).folder / MANIFEST) for job in session.goal(goal)]
+            settings = study_settings(config, workflow)
+            self._session = session = open_session(settings, workflow.is_main_process)
+            self.paths, self.files = session.paths, session.files
+            self.results = {name: str(self.paths.results / file) for name, file in RESULTS.items()}
+            self.ready, self.request, self._stale = (
+                self.paths.specs / name for name in (READY, "heldout-request", "heldout-stale")
+            )
+            if session.leading:
+                upgrade_profile()
+                worker.stop_on_signals()
+                protect_results(RESULTS.values(), self.paths)
+                self._stamp()
 
-    return manifests
+    def _stamp(self) -> None:
+        """Leave the checkpoint up to date, unless the table is missing.
 
+        It then runs only after a rule that makes the table, and a dry run can list every job.
+        """
+        self._stale.parent.mkdir(parents=True, exist_ok=True)
+        for stamp in (self.request, self._stale, self.ready):
+            write_whole(stamp, token_hex(8).encode())
+        files = list(map(Path, self.files))
+        dates = [file.stat().st_mtime + 1e-3 for file in files if file.exists()]
+        date = max([time.time(), *dates]) if len(dates) == len(files) else 1
+        os.utime(self.ready, (date, date))
 
-def execute(wildcards: Any, threads: int) -> None:
-    try:
-        current_session().execute(wildcards.key, threads)
-    except HeldoutError as error:
-        raise WorkflowError(str(error)) from None
+    def jobs_of(self, goal: str) -> InputFunction:
+        """Fixed paths go stale under DVC, so content decides whether results/ is current."""
 
+        def inputs(_: Any) -> list[str]:
+            session = self._session
+            if session.leading:
+                self._checkpoints.plan.get()
+            with _plainly():
+                jobs = session.goal(goal)
+                if session.leading:
+                    session.freeze(goal)
+                stale = goal == "publish" and not is_current(jobs, self.paths)
+            manifests = (job.folder / MANIFEST for job in jobs)
+            done = [ancient(str(path)) for path in manifests]
+            return [*done, str(self._stale) if stale else ancient(str(self._stale))]
 
-def publish(goal: str) -> None:
-    session = current_session()
-    try:
-        results.publish(session.goals[goal])
-    except OSError as error:
-        session.failures["publish"] = explain_os_error(error)
-        raise WorkflowError(str(error)) from None
+        return inputs
 
+    def table(self, wildcards: Any) -> list[str]:
+        return self._ancient(wildcards, self.files)
 
-def show_selection() -> None:
-    print(selection_text(current_session().goal("explore")))
+    def planned(self, output: str) -> InputFunction:
+        """The files of another rule's output that the plan gives to a job."""
+        folder, name = f"{output.partition('/{')[0]}/", output.rpartition("}")[2]
 
+        def inputs(wildcards: Any) -> list[str]:
+            given = [p for paths in self._session.job(wildcards.key).inputs.values() for p in paths]
+            return self._ancient(
+                wildcards, [p for p in given if p.startswith(folder) and p.endswith(name)]
+            )
 
-def close_study() -> None:
-    """Snakemake leaves its scheduler's timer running, which would hold up the exit by a second."""
-    for thread in threading.enumerate():
-        if isinstance(thread, threading.Timer):
-            thread.cancel()
+        return inputs
+
+    def _ancient(self, wildcards: Any, paths: list[str]) -> list[str]:
+        """Keys decide what is stale, never dates. A finished job waits for no missing input."""
+        finished = wildcards.key in self._session.finished
+        return [ancient(path) for path in paths if not finished or Path(path).exists()]
+
+    def listing(self, wildcards: Any) -> list[str]:
+        """A missing input makes Snakemake prefer a rule of the user's that has the same output."""
+        file = str(self.paths.results / wildcards.file)
+        makers = [rule for rule in self._workflow.rules if rule.is_producer(file)]
+        return [self.results["listing"] if len(makers) == 1 else f"{self.ready}-never"]
+
+    def memory(self, wildcards: Any, attempt: int) -> int:
+        return int(self._session.job(wildcards.key).megabytes * 2 ** (attempt - 1))
+
+    def priority(self, wildcards: Any) -> float:
+        return self._session.job(wildcards.key).priority
+
+    def execute(self, wildcards: Any) -> None:
+        try:
+            self._session.execute(wildcards.key)
+        except HeldoutError as error:
+            raise WorkflowError(str(error)) from None
+
+    def publish(self, goal: str) -> None:
+        try:
+            publish(self._session.goal(goal), self.paths)
+        except (HeldoutError, OSError) as error:
+            self._session.failures["publish"] = _explained(error)
+            raise WorkflowError(str(_explained(error))) from None
+
+    def require(self, output: Any) -> None:
+        if not Path(output[0]).exists():
+            raise WorkflowError(f"This study makes no {output[0]}. Is its analysis in the config?")
+
+    def show_selection(self) -> None:
+        print(selection_text(self._session.goal("explore")))

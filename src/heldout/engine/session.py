@@ -2,140 +2,147 @@
 
 import json
 import shutil
-import threading
-from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
-from functools import cache
-from pathlib import Path
 from typing import Any
 
+from heldout.config import parse_config
+from heldout.engine import worker
+from heldout.engine.capacity import machine_capacity
 from heldout.engine.closing import closing_jobs
-from heldout.engine.plan import Plan, replication_files
-from heldout.engine.worker import Worker
+from heldout.engine.plan import Plan, plan_path, saved_plan
 from heldout.errors import HeldoutError
-from heldout.study.files import read_json, write_whole
-from heldout.study.fingerprints import code_fingerprint, fingerprint
-from heldout.study.jobs import Job, frozen_job
-from heldout.study.layout import LOGS, SPECS, UNFINISHED
+from heldout.study.files import write_whole
+from heldout.study.jobs import BASE_MEGABYTES, CONTENT_DIGITS, Job, frozen_job, read_spec
+from heldout.study.layout import StudyPaths
 from heldout.study.ledger import ledger_folders, on_same_data, read_looks, record
 from heldout.study.lock import lock_study
-from heldout.study.own_code import installed_packages
-from heldout.study.publish import mend_results
-from heldout.study.store import recover
+from heldout.study.ownership import check_results
+from heldout.study.store import copy_job, is_whole, recover, remove_drafts
 
-EXPLORING = ("collect", "partition", "check", "sweep", "select")
+SHARED_MEGABYTES = BASE_MEGABYTES - 200  # What the forks of one process have in common.
+READY = "heldout-table-ready"  # in `specs`: the output of the checkpoint
+
+refusals: list[HeldoutError] = []  # What stopped the Snakefile, outside any job.
+sessions: dict[str | None, "Session"] = {}
+_capacity = machine_capacity()
+
+
+def open_session(settings: dict[str, Any], leading: bool = True) -> "Session":
+    """`heldout run` may open it early, and the Snakefile then finds it open."""
+    config = parse_config({key: settings[key] for key in ("name", "data") if key in settings})
+    if config.name not in sessions:
+        sessions[config.name] = Session(settings, config.name, config.data.files, leading)
+    if sessions[config.name].settings != settings:
+        raise HeldoutError(
+            "Two studies of this workflow would write the same results.",
+            "Give each its own `name` in its config.",
+        )
+    return sessions[config.name]
 
 
 class Session:
-    """On a cluster node nothing is planned, and jobs are read as they were frozen."""
+    """Only the `leading` process plans. A job in a process of its own reads what that froze."""
 
-    def __init__(self) -> None:
+    def __init__(
+        self, settings: dict[str, Any], name: str | None, files: list[str], leading: bool
+    ) -> None:
+        self.settings, self.files, self.leading = settings, files, leading
+        self.paths = StudyPaths(name)
         self.goals: dict[str, list[Job]] = {}
         self.finished: set[str] = set()
         self.failures: dict[str, HeldoutError] = {}
+        self._plan: Plan | None = None
         self._jobs: dict[str, Job] = {}
-        self._frozen: set[str] = set()
-        self._planning: Future[Plan] | None = None
-        self._worker: Worker | None = None
-        self._starting = threading.Lock()
+        if leading:
+            lock_study(self.paths)
+            remove_drafts(self.paths)
 
-    def begin(self, settings: dict[str, Any]) -> Future[Plan]:
-        """Take the study's lock, and start planning unless an earlier plan still holds."""
-        if self._planning is None:
-            lock_study()
-            mend_results()
-            shutil.rmtree(UNFINISHED, ignore_errors=True)
-            if plan := _cached_plan(settings):
-                self._planning = Future()
-                self._planning.set_result(plan)
-            else:
-                self._planning = ThreadPoolExecutor(1).submit(_new_plan, settings, self.worker())
-        return self._planning
-
-    def open(self, settings: dict[str, Any]) -> None:
-        """List each goal's jobs, and find the finished ones."""
-        if self.goals:
-            return
-        plan = self.begin(settings).result()
-        folders = ledger_folders()
-        looks = read_looks(folders)
-        record(looks, folders)
-        evaluate = plan.stage("evaluate")[0]
-        looks = on_same_data(looks, evaluate.settings["marks"])
-
-        simulated = plan.simulation_requested or recover(plan.simulation[-1].name)
-        rows = [
-            job for job in plan.study if job.stage in ("collect", "partition") and not job.label
-        ]
-        goals = {
-            "publish": plan.study + (plan.simulation if simulated else []),
-            # A simulation reports the study too, but never causes its evaluation.
-            "simulate": (plan.study if recover(evaluate.name) else rows) + plan.simulation,
-        }
-        self.goals = {goal: jobs + closing_jobs(plan, jobs, looks) for goal, jobs in goals.items()}
-        if len(plan.stage("partition")) == 1:
-            self.goals["explore"] = [job for job in plan.study if job.stage in EXPLORING]
-        context = {"ledger": [str(folder) for folder in folders]}
-        self._jobs = {j.key: replace(j, context=context) for js in self.goals.values() for j in js}
-        self.finished = {key for key, job in self._jobs.items() if recover(job.name)}
+    def is_planned(self) -> bool:
+        """Whether an earlier plan still holds."""
+        self._plan = self._plan or saved_plan(plan_path(self.settings, self.paths))
+        return self._plan is not None
 
     def goal(self, name: str) -> list[Job]:
+        """The jobs of `publish`, `simulate` or `explore`, once the table is there to be read."""
+        if not self.leading:
+            return [self.job(key) for key in read_spec(f"heldout-{name}", self.paths)]
         if name not in self.goals:
-            raise HeldoutError(
-                "Nested cross-validation tests on every row, so none can be explored freely.",
-                "Explore with `selection.method: cv`, or run the whole study.",
-            )
+            jobs = self._jobs_of(name)
+            self.finished |= {job.key for job in jobs if _recover(job)}
+            self._jobs |= {job.key: job for job in jobs}
+            self.goals[name] = jobs
         return self.goals[name]
 
+    def freeze(self, name: str) -> None:
+        """Write a goal's jobs down for the processes that will run them."""
+        for job in (jobs := self.goal(name)):
+            job.freeze()
+        keys = json.dumps([job.key for job in jobs])
+        write_whole(self.paths.specs / f"heldout-{name}.json", keys.encode())
+
     def job(self, key: str) -> Job:
-        """A planned job is frozen when Snakemake first asks about it."""
-        if key not in self._jobs:
-            return frozen_job(key)
-        if key not in self._frozen:
-            self._jobs[key].freeze()
-            self._frozen.add(key)
-        return self._jobs[key]
+        return self._jobs.get(key) or frozen_job(key, self.paths)
 
-    def execute(self, key: str, threads: int) -> None:
-        job = self.job(key)
-        try:
-            self.worker().call("heldout.engine.tasks:run_job", [key], job.log, threads)
-        except HeldoutError as error:
-            self.failures[job.title] = error
-            raise
+    def execute(self, key: str) -> None:
+        """If an algorithm's code ends the process, run the job again with that as its failure."""
+        job, crashes = self.job(key), dict[str, str]()
+        worker.start(many_jobs=self.leading)
+        with _capacity.reserve(job.megabytes - SHARED_MEGABYTES):
+            while True:
+                job.running.unlink(missing_ok=True)
+                attempt = replace(job, context=job.context | {"crashes": crashes})
+                try:
+                    worker.call("heldout.stages:run_job", [attempt], job.log)
+                    self.finished.add(key)
+                    return
+                except HeldoutError as error:
+                    if not (isinstance(error, worker.ProcessCrashed) and job.running.exists()):
+                        self.failures[job.title] = error
+                        raise
+                    crashes[job.running.read_bytes().decode()] = error.problem
+                    shutil.copyfile(job.log, job.log.with_suffix(".crash"))
 
-    def worker(self) -> Worker:
-        with self._starting:
-            self._worker = self._worker or Worker()
-            return self._worker
+    def _jobs_of(self, goal: str) -> list[Job]:
+        if not self.is_planned():
+            worker.start()
+            log = self.paths.logs / "heldout.plan.log"
+            self._plan = worker.call("heldout.engine.planning:make_plan", [self.settings], log)
+            self._plan.save(plan_path(self.settings, self.paths))
+        plan = self._plan
+        assert plan
+        folders = ledger_folders()
+        record(looks := read_looks(folders), folders)
+        evaluate = plan.first("evaluate")
+        looks = on_same_data(looks, evaluate.settings["marks"])
+        if goal == "explore":
+            if not (jobs := plan.exploration):
+                raise HeldoutError(
+                    "Nested cross-validation tests on every row, so none can be explored freely.",
+                    "Explore with `selection.method: cv`, or run the whole study.",
+                )
+        else:
+            simulating = goal == "simulate"
+            # A simulation reports the study too, but never causes its evaluation.
+            closed = simulating and not _recover(evaluate)
+            jobs = [plan.first("collect"), plan.first("partition")] if closed else plan.study
+            if simulating or plan.simulation_requested or _recover(plan.simulation[-1]):
+                jobs = jobs + plan.simulation
+            jobs = jobs + closing_jobs(plan, jobs, looks)
+            check_results(plan.results[goal], self.paths)
+        context = {"ledger": [str(folder) for folder in folders]}
+        return [replace(job, context=context) for job in jobs]
 
-    def stop(self) -> None:
-        if self._worker:
-            self._worker.stop()
 
+def _recover(job: Job) -> bool:
+    """Whether the job is finished, perhaps as one that had the same rows from other files.
 
-def _cached_plan(settings: dict[str, Any]) -> Plan | None:
-    try:
-        plan = Plan.from_plain(read_json(_plan_path(settings)))
-    except (OSError, ValueError, TypeError, KeyError):
-        return None
-    return plan if plan.holds() else None
-
-
-def _new_plan(settings: dict[str, Any], worker: Worker) -> Plan:
-    arguments = [settings, replication_files()]
-    plain = worker.call("heldout.engine.tasks:make_plan", arguments, LOGS / "plan.log")
-    write_whole(_plan_path(settings), json.dumps(plain).encode())
-    return Plan.from_plain(plain)
-
-
-def _plan_path(settings: dict[str, Any]) -> Path:
-    # As text, since the order of a grid's parameters is the order of its settings.
-    key = fingerprint(repr(settings), replication_files(), code_fingerprint(), installed_packages())
-    return SPECS / f"plan-{key}.json"
-
-
-@cache
-def current_session() -> Session:
-    """`heldout run` opens it early, and the Snakefile then finds it open."""
-    return Session()
+    That one is copied under the new key: at its old path, Snakemake would see changed inputs.
+    """
+    if recover(job.name, job.paths):
+        return True
+    pattern = f"{job.name.removesuffix(job.key)}{job.key[:CONTENT_DIGITS]}*"
+    for twin in [*job.paths.work.glob(pattern), *job.paths.store.glob(pattern)]:
+        if is_whole(twin):
+            copy_job(twin, job.folder)
+            return True
+    return False

@@ -4,6 +4,7 @@ from heldout.analyses.findings import Context
 from heldout.analyses.registry import ANALYSES
 from heldout.protocol.algorithms import resolve_algorithms
 from heldout.protocol.choices import Selection
+from heldout.protocol.evaluation import working_candidates
 from heldout.protocol.partition import Development
 from heldout.stages.exchange import config_of, read, read_all
 from heldout.stats.estimates import Estimates
@@ -19,12 +20,14 @@ def run(job: Job, out: Path) -> None:
 
 def gather_context(job: Job) -> Context:
     """As much of the study as the analysis was given."""
-    config, development = config_of(job), read(job, "development", Development)
+    development = read(job, "development", Development)
+    selection = next(iter(read_all(job, "selection", Selection)), None)
+    candidates = resolve_algorithms(config := config_of(job), development)
     return Context(
         config,
         development,
-        resolve_algorithms(config, development),
-        next(iter(read_all(job, "selection", Selection)), None),
+        working_candidates(candidates, selection) if selection else candidates,
+        selection,
         next(iter(read_all(job, "evaluations", tuple[Evaluation, ...])), ()),
         next(iter(read_all(job, "estimates", Estimates)), None),
     )

@@ -18,8 +18,9 @@ from heldout.study.codec import save
 from heldout.study.files import json_bytes, read_json
 from heldout.study.fingerprints import versions
 from heldout.study.git import commit
-from heldout.study.jobs import Job
+from heldout.study.jobs import Job, read_spec
 from heldout.study.ledger import Look, on_same_data, read_looks, record
+from heldout.study.own_code import code_used_by
 
 
 def run(job: Job, out: Path) -> None:
@@ -34,14 +35,16 @@ def run(job: Job, out: Path) -> None:
     save(out / "verdicts.npz", verdicts)
     save(out / "looks.npz", looks)
     (out / "verdict.txt").write_bytes("\n".join(verdict(outcome)).encode())
+    algorithms = [read_spec(spec, job.paths) for spec in job.settings["algorithms"]]
+    own_code, libraries = code_used_by([job.settings["config"], algorithms], job.paths)
     provenance = {
         "format": FORMAT,
         "data": job.settings["data"],
         "seed": outcome.config.seed,
         "config": outcome.config.model_dump(by_alias=True),
         "code": job.code,
-        "own_code": job.settings["own_code"],
-        "versions": versions() | {"snakemake": version("snakemake")} | job.settings["libraries"],
+        "own_code": own_code,
+        "versions": versions() | {"snakemake": version("snakemake")} | libraries,
         "commit": commit() or None,
         "python": platform.python_version(),
         "platform": f"{platform.system()} {platform.machine()}",

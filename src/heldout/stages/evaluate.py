@@ -1,4 +1,4 @@
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
@@ -6,15 +6,29 @@ import numpy as np
 
 from heldout.data.table import Table
 from heldout.protocol.choices import Selection
-from heldout.protocol.evaluation import evaluate
+from heldout.protocol.evaluation import evaluate_branches
+from heldout.protocol.persistence import load_model
 from heldout.protocol.tables import predictions_table
 from heldout.report.tables import to_csv
-from heldout.stages.exchange import load_model, make_public, read_all
+from heldout.stages.exchange import make_public, metric_of, read_all, running
+from heldout.stages.select import save_selection
+from heldout.stats.predictions import Predictions
 from heldout.study.codec import content_hash, save
 from heldout.study.files import json_bytes
 from heldout.study.git import commit
 from heldout.study.jobs import Job
 from heldout.study.ledger import Look, record
+
+
+@dataclass(frozen=True)
+class StoredModel:
+    job: Job
+    algorithm: str
+    path: str
+
+    def predict(self, table: Table) -> Predictions:
+        with running(self.job, self.algorithm):
+            return load_model(Path(self.path)).predict(table)
 
 
 def run(job: Job, out: Path) -> None:
@@ -24,13 +38,13 @@ def run(job: Job, out: Path) -> None:
     # Without its date and commit, so that the same evaluation gives the same bytes.
     (out / "look.json").write_bytes(json_bytes(asdict(look) | {"date": "", "commit": ""}))
 
-    evaluations = []
+    branches = []
     for test, selection, part in zip(tests, selections, job.settings["partitions"], strict=True):
-        if len(test):
-            fitted = [name for name, found in selection.sweeps.items() if found.best is not None]
-            models = {name: load_model(Path(part["models"][name])) for name in fitted}
-            origin = (part[name] for name in ("fitted_rows", "repeat", "drawn_from"))
-            evaluations.append(evaluate(models, selection.chosen, test, *origin))
+        fitted = [name for name, found in selection.sweeps.items() if found.best is not None]
+        models = {name: StoredModel(job, name, part["models"][name]) for name in fitted}
+        branches.append((test, selection, models, part["origin"]))
+    selection, evaluations = evaluate_branches(branches, metric_of(job))
+    save_selection(out, selection)
     save(out / "evaluations.npz", evaluations)
     predictions = predictions_table(evaluations, tests[0].schema.target)
     make_public(out, {"tables/predictions.csv": to_csv(predictions)})

@@ -1,23 +1,44 @@
 """How a stage reads what its job names, and leaves files for `results/`."""
 
-import pickle
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import TypeVar
-
-import pyarrow as pa
+from typing import Any, TypeVar
 
 from heldout.config import Config, parse_config
-from heldout.protocol.model import Model
-from heldout.study.codec import load
-from heldout.study.jobs import Job
+from heldout.errors import HeldoutError
+from heldout.learners.algorithm import Algorithm
+from heldout.protocol.choices import Selection
+from heldout.protocol.partition import Development
+from heldout.protocol.persistence import load_model as load_model  # TEMPORARY
+from heldout.protocol.trials import Trial
+from heldout.stats.estimates import Estimates
+from heldout.stats.metrics import Metric, primary_metric
+from heldout.stats.predictions import Target
+from heldout.study.codec import load, prepare, typed
+from heldout.study.jobs import Job, read_spec
 from heldout.study.store import PUBLIC
 
 T = TypeVar("T")
+ShardResult: Any = tuple[Trial, ...] | str
+
+
+def prepare_readers() -> None:
+    parse_config({"data": {}})
+    prepare(Development, Algorithm, ShardResult, Selection, Estimates)
 
 
 def config_of(job: Job) -> Config:
     """Only the sections that the job's fingerprint covers; the rest are defaults."""
     return parse_config(job.settings["config"])
+
+
+def metric_of(job: Job) -> Metric:
+    return primary_metric(job.settings["metric"], typed(job.settings["target"], Target))
+
+
+def read_algorithm(job: Job, spec: str) -> Algorithm:
+    return typed(read_spec(spec, job.paths), Algorithm)
 
 
 def read(job: Job, name: str, kind: type[T]) -> T:
@@ -35,11 +56,13 @@ def make_public(out: Path, files: dict[str, bytes]) -> None:
         path.write_bytes(content)
 
 
-def save_model(path: Path, model: Model) -> None:
-    with pa.output_stream(path, compression="zstd") as file:
-        pickle.dump(model.plain(), file, protocol=5)
-
-
-def load_model(path: Path) -> Model:
-    with pa.input_stream(path, compression="zstd") as file:
-        return Model.from_plain(pickle.loads(file.read()))
+@contextmanager
+def running(job: Job, algorithm: str) -> Iterator[None]:
+    """Around an algorithm's code. If that ends the process, the job's next attempt raises here."""
+    if cause := job.context["crashes"].get(algorithm):
+        raise HeldoutError(cause, "")
+    job.running.write_bytes(algorithm.encode())
+    try:
+        yield
+    finally:
+        job.running.unlink()

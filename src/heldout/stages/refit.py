@@ -1,25 +1,31 @@
 from pathlib import Path
 
-from heldout.protocol.algorithms import Algorithm
+from heldout.protocol.evaluation import Failures, failing_alone, rank_shards
 from heldout.protocol.model import refit
 from heldout.protocol.partition import Development
-from heldout.stages.exchange import read, save_model
-from heldout.stages.select import ranked
+from heldout.protocol.persistence import load_model, save_model
+from heldout.stages.exchange import ShardResult, read, read_algorithm, read_all, running
 from heldout.stats.metrics import primary_metric
-from heldout.study.codec import save, typed
-from heldout.study.jobs import Job, shelved
+from heldout.study.codec import save
+from heldout.study.files import json_bytes
+from heldout.study.jobs import Job
 
-MODEL = "model.pkl.zst"
+MODEL, FAILURES = "model.pkl.zst", "failures.json"
 
 
 def run(job: Job, out: Path) -> None:
     development = read(job, "development", Development)
-    algorithm = typed(shelved(job.settings["algorithm"]), Algorithm)
+    algorithm = read_algorithm(job, job.settings["algorithm"])
     metric = primary_metric(job.settings["metric"], development.table.schema.target)
-    found = ranked(algorithm, job.inputs["trials"], metric)
+    found = rank_shards(algorithm, read_all(job, "trials", ShardResult), metric)
     save(out / "algorithm.npz", algorithm)
-    if found.best is None:
-        (out / MODEL).touch()  # Every fit failed, which `select` reports.
-    else:
-        params = found.candidates[found.best].params
-        save_model(out / MODEL, refit(algorithm, params, development))
+    (out / MODEL).touch()
+    failures: Failures = {}
+    if found.best is not None:
+        name = algorithm.name
+        with failing_alone(name, failures, "in the final fit"), running(job, name):
+            model = refit(algorithm, found.candidates[found.best].params, development)
+            with failing_alone(name, failures, "its model cannot be pickled"):
+                save_model(out / MODEL, model)
+                load_model(out / MODEL)
+    (out / FAILURES).write_bytes(json_bytes(failures))

@@ -1,42 +1,32 @@
 from pathlib import Path
-from typing import Any
 
-from heldout.protocol.algorithms import Algorithm
-from heldout.protocol.choices import Selection, Sweep
-from heldout.protocol.selection import rank, select
+from heldout.protocol.choices import Selection
+from heldout.protocol.evaluation import Failures, rank_shards, select_working
 from heldout.protocol.tables import sweep_table
-from heldout.protocol.trials import Trial
 from heldout.report.tables import to_csv
-from heldout.stages.exchange import make_public
-from heldout.stats.metrics import Metric, primary_metric
-from heldout.stats.predictions import Target
-from heldout.study.codec import load, save, typed
-from heldout.study.files import json_bytes
-from heldout.study.jobs import Job, shelved
+from heldout.stages.exchange import ShardResult, make_public, metric_of, read_algorithm
+from heldout.study.codec import load, save
+from heldout.study.files import json_bytes, read_json
+from heldout.study.jobs import Job
 
 
 def run(job: Job, out: Path) -> None:
-    metric = primary_metric(job.settings["metric"], typed(job.settings["target"], Target))
+    metric, failures = metric_of(job), Failures()
     sweeps = [
-        ranked(typed(shelved(entry["algorithm"]), Algorithm), entry["trials"], metric)
-        for entry in job.settings["sweeps"]
+        rank_shards(read_algorithm(job, spec), [load(Path(p), ShardResult) for p in shards], metric)
+        for spec, shards in job.settings["sweeps"]
     ]
-    selection = select(sweeps, metric)
-    save(out / "selection.npz", selection)
-    (out / "best.json").write_bytes(json_bytes(_best(selection)))
+    for path in job.inputs.get("failures", []):
+        failures |= read_json(Path(path))
+    selection = select_working(sweeps, failures, metric)
+    save_selection(out, selection)
     if job.settings["index"] == 0:
         make_public(out, {"tables/sweep.csv": to_csv(sweep_table(selection))})
 
 
-def ranked(algorithm: Algorithm, shards: list[str], metric: Metric) -> Sweep:
-    trials = [trial for path in shards for trial in load(Path(path), tuple[Trial, ...])]
-    return rank(algorithm, trials, metric)
-
-
-def _best(selection: Selection) -> dict[str, Any]:
+def save_selection(out: Path, selection: Selection) -> None:
     best = {n: s.candidates[s.best] for n, s in selection.sweeps.items() if s.best is not None}
-    return {
-        "metric": selection.metric,
-        "chosen": selection.chosen,
-        "algorithms": {name: {"params": c.params, "score": c.score} for name, c in best.items()},
-    }
+    algorithms = {name: {"params": c.params, "score": c.score} for name, c in best.items()}
+    plain = {"metric": selection.metric, "chosen": selection.chosen, "algorithms": algorithms}
+    save(out / "selection.npz", selection)
+    (out / "best.json").write_bytes(json_bytes(plain))

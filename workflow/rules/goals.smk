@@ -1,0 +1,56 @@
+rule publish:
+    """Run the whole study and copy it into results/. `update` keeps the old results till then."""
+    input:
+        jobs=study.jobs_of("publish"),
+    output:
+        **{name: update(path) for name, path in study.results.items()},
+    log:
+        LOGS / "heldout.publish.log",
+    localrule: True
+    run:
+        study.publish("publish")
+
+
+rule result:
+    """Any table or figure of the study, for a rule that asks for it."""
+    input:
+        listing=study.listing,
+    output:
+        update(study.paths.results / "{file,(tables|figures|replications)/[^/]+}"),
+    log:
+        LOGS / "heldout.result/{file}.log",
+    localrule: True
+    run:
+        study.require(output)
+
+
+rule simulate:
+    """Run the protocol on simulated data, leaving the test rows closed."""
+    input:
+        jobs=study.jobs_of("simulate"),
+    log:
+        LOGS / "heldout.simulate.log",
+    localrule: True
+    run:
+        study.publish("simulate")
+
+
+rule explore:
+    """Sweep and select, leaving the test rows closed."""
+    input:
+        jobs=study.jobs_of("explore"),
+    log:
+        LOGS / "heldout.explore.log",
+    localrule: True
+    run:
+        study.show_selection()
+
+
+checkpoint plan:
+    """Wait for any rule that makes the table. The jobs are planned from it afterwards."""
+    input:
+        data=study.files,
+        request=study.request,
+    output:
+        touch(study.ready),
+    localrule: True
