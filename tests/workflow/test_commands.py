@@ -46,7 +46,7 @@ def test_config_mistakes_stop_the_run_before_any_job(fresh):
     assert len(errors) == 2
     fresh.configure(selection={})
     assert "n_neighbors" in fresh.sh("heldout run", code=1)
-    assert not list((fresh / "work").glob("*-*"))
+    assert not list((fresh / "work").rglob("manifest.json"))
 
 
 def test_the_run_fails_if_every_fit_does(fresh):

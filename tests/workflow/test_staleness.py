@@ -93,7 +93,7 @@ def test_upgrading_an_estimators_library_sweeps_it_again(fresh, tmp_path):
 
 def test_a_config_edited_while_jobs_wait_does_not_reach_them(fresh, original):
     running = fresh.start("snakemake --cores 1")
-    while not list(fresh.path.glob("work/collect-*")):
+    while not list(fresh.path.glob("work/collect/*/manifest.json")):
         assert running.poll() is None
         time.sleep(0.01)
     fresh.configure(seed=2)
@@ -104,7 +104,7 @@ def test_a_config_edited_while_jobs_wait_does_not_reach_them(fresh, original):
 
 def test_damaged_files_are_noticed_and_made_again(finished, original):
     for place in ("work", "results/store"):
-        for model in finished.path.glob(f"{place}/refit-*/model.pkl.zst"):
+        for model in finished.path.glob(f"{place}/refit/*/*/model.pkl.zst"):
             model.write_bytes(b"junk")
     (finished / "results/tables/sweep.csv").write_text("edited")
     (finished / "results/figures/mine.png").write_text("mine")
@@ -118,8 +118,8 @@ def test_clean_loses_no_result(finished):
     old = finished.numbers["predictions.csv"]
     finished.configure(seed=2)
     finished.run("heldout run && heldout clean")
-    assert len(list(finished.path.glob("work/partition-*"))) == 1
-    kept = finished.path.glob("work/evaluate-*/public/tables/predictions.csv")
+    assert len(list(finished.path.glob("work/partition/*"))) == 1
+    kept = finished.path.glob("work/evaluate/*/public/tables/predictions.csv")
     assert old in [path.read_bytes() for path in kept]
     assert finished.run() == []
 
