@@ -2,11 +2,11 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, FiniteFloat, model_validator
+from pydantic import BeforeValidator, Field, FiniteFloat, WithJsonSchema, model_validator
 
 from heldout.config.section import Name, Section
 
-Preprocess = Literal["standard", "none"]
+Preprocess = Literal["standard", "impute", "none", "raw"]
 Calibration = Literal["none", "sigmoid", "isotonic"]
 Rule = Literal["most_probable", "threshold", "cost"]
 
@@ -22,17 +22,26 @@ def _steps_as_mapping(given: Any) -> Any:
     return given
 
 
-def _as_path(given: Any) -> Any:
-    """In Python, the class itself may be given."""
-    return f"{given.__module__}.{given.__name__}" if isinstance(given, type) else given
+def _as_estimator(given: Any) -> Any:
+    """In Python, the class or the object itself may be given."""
+    if given is None or isinstance(given, str) or hasattr(given, "fit"):
+        return given
+    raise ValueError("not an estimator.\nName one as `module.Class` or `module.object`.")
+
+
+Estimator = Annotated[Any, BeforeValidator(_as_estimator), WithJsonSchema({"type": "string"})]
 
 
 class AlgorithmConfig(Section):
     """One competitor. Its name picks a preset unless `preset`, `estimator` or `column` is given."""
 
-    preset: str | None = Field(None, description="A preset to use under another name.")
-    estimator: Annotated[str, BeforeValidator(_as_path)] | None = Field(
-        None, description="A scikit-learn-compatible class, as `module.Class`."
+    preset: str | None = Field(
+        None, description="A preset to use under another name, or your own as `module.object`."
+    )
+    estimator: Estimator | None = Field(
+        None,
+        description="A scikit-learn-compatible class, or an object such as a pipeline, as "
+        "`module.name`. In Python, also the class or object itself.",
     )
     column: Name | None = Field(None, description="An existing score column to compete with.")
     params: dict[str, Any] = Field({}, description="Fixed parameters.")
@@ -47,10 +56,11 @@ class AlgorithmConfig(Section):
         "the worst on a share of the rows. Left out: `random` with a distribution or a `budget`.",
     )
     budget: int | None = Field(None, ge=1, description="How many settings to draw; 30 if left out.")
-    preprocess: Preprocess = Field(
-        "standard",
-        description="`standard` imputes medians and scales; `none` leaves numbers as they are. "
-        "Both turn categories into indicators, inside each fold.",
+    preprocess: Preprocess | None = Field(
+        None,
+        description="`standard` imputes medians and scales, `impute` only imputes, and `none` "
+        "leaves numbers as they are; all three turn categories into indicators, inside each fold. "
+        "`raw` changes no column. Left out: `standard`, but a pipeline gets only what it lacks.",
     )
     steps: Annotated[dict[str, dict[str, Any]], BeforeValidator(_steps_as_mapping)] = Field(
         {},

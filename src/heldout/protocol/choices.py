@@ -35,6 +35,7 @@ class Sweep:
     warnings: dict[str, int]
     search: str = "grid"
     own_grid: bool = False
+    preprocess: str = "standard"
 
 
 @dataclass(frozen=True)

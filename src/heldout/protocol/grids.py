@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from heldout.errors import HeldoutError, suggest
-from heldout.protocol.fitting.algorithm import Setting
+from heldout.learners.algorithm import IMPORT, Setting
 from heldout.seeds import derive_rng
 
 MAX_SETTINGS = 100_000
@@ -32,18 +32,23 @@ DISTRIBUTIONS: dict[str, Any] = {
 
 def text(value: Any) -> str:
     """One spelling for each setting, whatever the order of its keys."""
-    return json.dumps(value, sort_keys=True, default=str)
+    return json.dumps(value, sort_keys=True, default=lambda other: type(other).__name__)
 
 
 def is_random(grids: Sequence[dict[str, Any]]) -> bool:
-    return any(isinstance(values, dict) for grid in grids for values in grid.values())
+    return any(_is_distribution(values) for grid in grids for values in grid.values())
+
+
+def _is_distribution(values: Any) -> bool:
+    """One of ours, written as a mapping, or one of SciPy's."""
+    return hasattr(values, "rvs") or (isinstance(values, dict) and IMPORT not in values)
 
 
 def expand(grids: Sequence[dict[str, Any]], budget: int | None, seed: int) -> tuple[Setting, ...]:
     """Distinct settings. A draw does not depend on the order in which the grid was typed."""
     grids = [{key: _checked(key, values) for key, values in grid.items()} for grid in grids or [{}]]
-    size = sum(prod(map(len, grid.values())) for grid in grids)
-    if budget is not None and (is_random(grids) or size > budget):
+    size = np.inf if is_random(grids) else sum(prod(map(len, g.values())) for g in grids)
+    if budget is not None and size > budget:
         _refuse_beyond_limit(budget)
         return _draw(grids, budget, seed)
     _refuse_beyond_limit(size)
@@ -53,7 +58,7 @@ def expand(grids: Sequence[dict[str, Any]], budget: int | None, seed: int) -> tu
 
 def _draw(grids: Sequence[dict[str, Any]], budget: int, seed: int) -> tuple[Setting, ...]:
     ordered = [
-        {key: v if isinstance(v, dict) else sorted(v, key=text) for key, v in sorted(grid.items())}
+        {key: sorted(v, key=text) if isinstance(v, list) else v for key, v in sorted(grid.items())}
         for grid in grids
     ]
     ordered.sort(key=text)
@@ -71,12 +76,16 @@ def _draw(grids: Sequence[dict[str, Any]], budget: int, seed: int) -> tuple[Sett
 def _value(values: Any, rng: np.random.Generator) -> Any:
     if isinstance(values, list):
         return values[rng.integers(len(values))]
+    if hasattr(values, "rvs"):
+        return np.asarray(values.rvs(random_state=rng)).tolist()
     [(name, bounds)] = values.items()
     return DISTRIBUTIONS[name](*bounds, rng.random())
 
 
 def _checked(key: str, values: Any) -> Any:
-    if not isinstance(values, dict):
+    if hasattr(values, "rvs"):
+        return values
+    if not _is_distribution(values):
         values = list(values) if isinstance(values, list | tuple | range) else [values]
         if not values:
             raise HeldoutError(f"The grid has no values for `{key}`.", "List one, or remove it.")
@@ -100,7 +109,7 @@ def _checked(key: str, values: Any) -> Any:
     return values
 
 
-def _refuse_beyond_limit(count: int) -> None:
+def _refuse_beyond_limit(count: float) -> None:
     if count > MAX_SETTINGS:
         raise HeldoutError(
             f"{count:,} settings are more than the limit of {MAX_SETTINGS:,}.",

@@ -2,33 +2,39 @@
 
 import numpy as np
 
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.table import Table
-from heldout.protocol.fitting.encoding import fit_encoder
 from heldout.stats.arrays import Array
 
 FALSE_ALARMS = 0.05
 # With this share of its numbers at their column's minimum, a table is taken as spectra or counts.
 SPARSE = 0.7
-MAX_KNOWN = 10_000
+MAX_TRAIN_ROWS = 10_000
 MAX_PROBES = 2_000
 BLOCK_CELLS = 4_000_000
 
 
-def unfamiliar(known: Table, new: Table) -> Array:
-    """Rows with an unseen category, or far from their nearest known row.
+def unfamiliar(train: Table, new: Table) -> Array:
+    """Rows with an unseen category, or far from their nearest training row.
 
-    Far is beyond the distance at which 95% of the known rows find a row of another unit, so
-    about one in twenty new units like the known ones is marked too. Columns are scaled by their
+    Far is beyond the distance at which 95% of the training rows find a row of another unit, so
+    about one in twenty new units like the training rows is marked too. Columns are scaled by their
     range, since standard deviations would let rare values decide.
     """
-    encoder = fit_encoder(known, "standard")
+    features = train.schema.features
+    kinds = {name: COLUMN_KINDS[name] for name in {feature.kind for feature in features}}
+    numeric = np.array([kinds[feature.kind].is_numeric for feature in features])
+    numeric &= ~np.isnan(train.x).all(axis=0)
+    categorical = [i for i, feature in enumerate(features) if kinds[feature.kind].is_categorical]
     marked = np.zeros(len(new), dtype=bool)
-    for position, column in enumerate(encoder.categories):
-        marked |= (encoder.indicator(new.x, position) < 0) & ~np.isnan(new.x[:, column])
+    for column in categorical:
+        marked |= ~np.isin(new.x[:, column], train.x[:, column]) & ~np.isnan(new.x[:, column])
+    if not numeric.any() and not categorical:
+        return marked
     # Rows come in the order of their hashes, so the first ones are a random sample.
-    known = known.take(np.arange(min(len(known), MAX_KNOWN)))
-    x, other = encoder.transform(known.x), encoder.transform(new.x)
-    units, numbers = known.units.ids, x[:, : len(encoder.numbers)]
+    train = train.take(np.arange(min(len(train), MAX_TRAIN_ROWS)))
+    x, other = _coordinates(train, new, numeric, categorical)
+    units, numbers = train.units.ids, x[:, : numeric.sum()]
     sparse = numbers.size and np.mean(numbers == numbers.min(axis=0)) >= SPARSE
     probes, ruler = np.arange(len(x)), x
     if x.shape[1] > len(x) and not sparse:
@@ -37,8 +43,8 @@ def unfamiliar(known: Table, new: Table) -> Array:
         half = np.unique(units, return_inverse=True)[1] % 2 == 0
         probes, ruler = np.flatnonzero(~half), x[half]
     low, span = ruler.min(axis=0), np.ptp(ruler, axis=0)
-    # Every new row is later than the known ones, which is no news.
-    dates = [i for i, c in enumerate(encoder.numbers) if known.schema.features[c].kind == "date"]
+    # Every new row is later than the training rows, which is no news.
+    dates = [i for i, c in enumerate(np.flatnonzero(numeric)) if features[c].kind == "date"]
     span[dates] = 0
     span[span == 0] = np.inf
     x, other, probes = (x - low) / span, (other - low) / span, probes[:MAX_PROBES]
@@ -57,6 +63,19 @@ def unfamiliar(known: Table, new: Table) -> Array:
     marked |= far(x, other, quantile=1, margin=2)
     centre = x.mean(axis=0)
     return marked | far(_directions(x - centre), _directions(np.minimum(other, 1) - centre))
+
+
+def _coordinates(train: Table, new: Table, numeric: Array, categorical: list[int]) -> list[Array]:
+    """The numbers of both tables, with medians for missing ones, and then indicators."""
+    present = train.x[:, numeric]
+    medians = np.ma.median(np.ma.masked_invalid(present), axis=0).filled(0) if present.size else 0
+    tables = (train, new)
+    blocks = [[np.where(np.isnan(t.x[:, numeric]), medians, t.x[:, numeric])] for t in tables]
+    if categorical:
+        encoder = COLUMN_KINDS["category"].transformer(False).fit(train.x[:, categorical])
+        for block, table in zip(blocks, tables, strict=True):
+            block.append(encoder.transform(table.x[:, categorical]))
+    return [np.hstack(block) for block in blocks]
 
 
 def _directions(x: Array) -> Array:

@@ -8,14 +8,15 @@ Of tied algorithms the simplest is taken, then the first by name. The config's o
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from math import fsum
+from math import fsum, inf
+from typing import Any
 
 from heldout.data.checks import Check
 from heldout.errors import HeldoutError
+from heldout.learners import LEARNERS
+from heldout.learners.algorithm import Algorithm, Setting
 from heldout.protocol.choices import Candidate, Selection, Sweep
-from heldout.protocol.fitting.algorithm import Algorithm
 from heldout.protocol.grids import text
-from heldout.protocol.presets import PRESETS, flexibility
 from heldout.protocol.trials import Trial
 from heldout.stats.metrics import Metric
 from heldout.stats.predictions import BASELINE
@@ -28,6 +29,13 @@ TIES = (
 NATURAL_ENDS = (0, 1)
 COUNTS = ("n_neighbors", "min_samples_leaf", "max_depth", "k", "n_components", "degree")
 WITHOUT_EDGES = ("random_state", "l1_ratio", "p", "max_features", "subsample")
+# Whether a larger value makes a model more flexible (1) or less (-1).
+FLEXIBILITY = {
+    **dict.fromkeys(("k", "n_components", "C", "gamma", "degree", "hidden_layer_sizes"), 1),
+    **dict.fromkeys(("alpha", "n_neighbors", "min_samples_leaf", "l2_regularization"), -1),
+    **dict.fromkeys(("max_depth", "max_leaf_nodes", "learning_rate"), 1),
+    **dict.fromkeys(("max_iter", "n_estimators"), 1),
+}
 
 
 def rank(algorithm: Algorithm, trials: Sequence[Trial], metric: Metric) -> Sweep:
@@ -47,6 +55,7 @@ def rank(algorithm: Algorithm, trials: Sequence[Trial], metric: Metric) -> Sweep
         _grouped(warning for trial in trials for warning in trial.warnings),
         algorithm.search,
         algorithm.own_grid,
+        algorithm.preprocess,
     )
 
 
@@ -73,6 +82,18 @@ def ranked(
         middle = (len(tied) - 1) / 2
         order += [tied[i] for i in sorted(range(len(tied)), key=lambda i: abs(i - middle))]
     return order
+
+
+def flexibility(setting: Setting) -> tuple[float, ...]:
+    """A key that sorts settings from the simplest to the most flexible."""
+    values = {key.replace("__", ".").rpartition(".")[2]: setting[key] for key in sorted(setting)}
+    return tuple(sign * _size(values.get(name, 0)) for name, sign in FLEXIBILITY.items())
+
+
+def _size(value: Any) -> float:
+    if isinstance(value, list | tuple):
+        return sum(map(_size, value))
+    return inf if value is None else value if isinstance(value, int | float) else 0
 
 
 def _mean(trials: Sequence[Trial]) -> float | None:
@@ -122,7 +143,7 @@ def _simplicity(found: Sweep) -> int:
     """A score column comes first, then the presets' classes in their order, then all others."""
     if found.estimator.startswith("column "):
         return -1
-    classes = [(p.estimator("binary"), p.estimator("regression")) for p in PRESETS.values()]
+    classes = [learner.estimators.values() for learner in LEARNERS.values()]
     return next((i for i, pair in enumerate(classes) if found.estimator in pair), len(classes))
 
 
@@ -130,7 +151,7 @@ def _nothing_to_choose(rivals: Sequence[Sweep], metric: Metric) -> HeldoutError:
     if all(found.best is None for found in rivals):
         return HeldoutError(
             f"Every setting failed to fit. {' '.join(_failures(rivals))}",
-            "Mend the parameters that these messages name.",
+            "Correct the parameters that these messages name.",
         )
     reasons = (f"{f.algorithm}: {f.candidates[f.best or 0].reason}" for f in rivals)
     return HeldoutError(

@@ -10,10 +10,11 @@ import numpy as np
 
 from heldout.data.table import Table
 from heldout.errors import HeldoutError
-from heldout.protocol.costs import Shape, megabytes, seconds
+from heldout.learners.algorithm import Algorithm
+from heldout.learners.learner import DataShape
+from heldout.protocol.costs import megabytes, seconds, shape_of
 from heldout.protocol.families import families
-from heldout.protocol.fitting.algorithm import Algorithm
-from heldout.protocol.fitting.fold import Attempt, Fold
+from heldout.protocol.fold import FitResult, Fold
 from heldout.protocol.partition import Development
 from heldout.protocol.selection import ranked
 from heldout.protocol.splits import divide
@@ -45,7 +46,7 @@ def plan_shards(algorithm: Algorithm, development: Development) -> tuple[Shard, 
     n shards waste n start-ups, and leave a core idle for about half a shard at the end; the sum is
     least at the square root used here. Halving needs all results between rounds, so it is one job.
     """
-    shape = Shape.of(development)
+    shape = shape_of(development)
     groups = [[algorithm.settings[i] for i in family] for family in families(algorithm, shape)]
     costs = np.tile([seconds(algorithm, group, shape) for group in groups], len(development.splits))
     count = min(MAX_SHARDS, ceil(sqrt(costs.sum() / (2 * JOB_SECONDS))))
@@ -73,7 +74,7 @@ def sweep(
 
 
 def _tasks(algorithm: Algorithm, development: Development) -> Iterator[tuple[int, list[int]]]:
-    return product(range(len(development.splits)), families(algorithm, Shape.of(development)))
+    return product(range(len(development.splits)), families(algorithm, shape_of(development)))
 
 
 def _trials(
@@ -86,31 +87,31 @@ def _trials(
     table = development.table
     for index, of_split in groupby(tasks, key=lambda task: task[0]):
         split = development.splits[index]
-        known = _part_of(table.take(split.fit), share, derive_seed(algorithm.seed, "halving"))
-        fold = Fold(algorithm, known, table.take(split.score))
+        train = _part_of(table.take(split.fit), share, derive_seed(algorithm.seed, "halving"))
+        fold = Fold(algorithm, train, table.take(split.score))
         for _, family in of_split:
-            attempts = fold.decide([algorithm.settings[i] for i in family], metric.needs)
-            for setting, attempt in zip(family, attempts, strict=True):
-                trial = Trial(setting, index, share, None, attempt.failure, attempt.warnings)
-                yield _scored(trial, attempt, fold.new, metric)
+            results = fold.predict([algorithm.settings[i] for i in family], metric.needs)
+            for setting, result in zip(family, results, strict=True):
+                trial = Trial(setting, index, share, None, result.failure, result.warnings)
+                yield _scored(trial, result, fold.validation, metric)
 
 
-def _scored(trial: Trial, attempt: Attempt, new: Table, metric: Metric) -> Trial:
-    predictions = attempt.predictions
+def _scored(trial: Trial, result: FitResult, validation: Table, metric: Metric) -> Trial:
+    predictions = result.predictions
     if predictions is None:
         return trial
     reason = metric.unavailable(predictions)
     if reason is None:
-        if isfinite(score := metric.score(new.y, predictions)):
+        if isfinite(score := metric.score(validation.y, predictions)):
             return replace(trial, score=float(score))
         reason = f"{metric.name} is undefined for these predictions"
-        if not isfinite(metric.score(new.y, _perfect(new))):
+        if not isfinite(metric.score(validation.y, _perfect(validation))):
             reason = f"{metric.name} is undefined on the rows held out"
             trial = replace(trial, skipped=True)
-    other = primary_metric(None, new.schema.target)
+    other = primary_metric(None, validation.schema.target)
     if other.unavailable(predictions):
-        other = primary_metric("accuracy", new.schema.target)
-    stand_in = other.score(new.y, predictions) * (1 if other.higher_is_better else -1)
+        other = primary_metric("accuracy", validation.schema.target)
+    stand_in = other.score(validation.y, predictions) * (1 if other.higher_is_better else -1)
     return replace(trial, reason=reason, stand_in=float(stand_in) if isfinite(stand_in) else None)
 
 
@@ -132,9 +133,9 @@ def refuse_unscorable(development: Development, metric: Metric) -> None:
 def _perfect(table: Table) -> Predictions:
     """If even these have no score, the fault lies with the rows and not with a model."""
     target, y = table.schema.target, table.y
-    if target.task == "regression":
+    if not target.is_classification:
         return Predictions(y)
-    scores = np.eye(len(target.classes))[y] if target.task == "multiclass" else y.astype(float)
+    scores = np.eye(len(target.classes))[y] if target.is_multiclass else y.astype(float)
     return Predictions(y, scores, True)
 
 
@@ -153,7 +154,7 @@ def _halving(algorithm: Algorithm, development: Development, metric: Metric) -> 
     share of the rows, such as a k above their number, gets the next round's.
     """
     alive: Sequence[int] = range(len(algorithm.settings))
-    for share in _shares(len(alive), Shape.of(development)):
+    for share in _shares(len(alive), shape_of(development)):
         remaining = replace(algorithm, settings=tuple(algorithm.settings[i] for i in alive))
         tasks = _tasks(remaining, development)
         by_setting = defaultdict(list)
@@ -165,7 +166,7 @@ def _halving(algorithm: Algorithm, development: Development, metric: Metric) -> 
         alive = [index for index in alive if index not in dropped]
 
 
-def _shares(settings: int, shape: Shape) -> list[float]:
+def _shares(settings: int, shape: DataShape) -> list[float]:
     """As many rounds as leave a few settings for the last and enough rows for the first."""
     fewest = max(HALVING_ROWS, HALVING_ROWS_PER_CLASS * len(shape.target.classes))
     room, shares = min(settings / 2, shape.rows / fewest), [1.0]

@@ -2,13 +2,15 @@
 
 import json
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from heldout.data.table import EXCLUDED, PARTS, Schema, Table
+from heldout.learners.outputs import scores_by_class
 from heldout.protocol.choices import Selection
-from heldout.protocol.model import Model
+from heldout.protocol.model import FittedModel
 from heldout.protocol.novelty import unfamiliar
 from heldout.protocol.partition import Assignment, Development
 from heldout.stats.arrays import Array
@@ -37,12 +39,15 @@ def sweep_table(selection: Selection) -> pd.DataFrame:
     )
 
 
-def predictions_table(evaluations: Sequence[Evaluation], target: Target) -> pd.DataFrame:
+def predictions_table(
+    evaluations: Sequence[Evaluation], target: Target, labels: Any = None
+) -> pd.DataFrame:
+    """`labels` is an array of the classes in the type that they are to have; text if left out."""
     blocks = [
         pd.DataFrame(
             {"row": evaluation.row, "algorithm": name}
-            | _labelled("truth", evaluation.truth, target)
-            | _said(predictions, target, "score")
+            | _labelled("truth", evaluation.truth, target, labels)
+            | _output_columns(predictions, target, "score", labels)
             | ({"repeat": evaluation.repeat, "split": split} if len(evaluations) > 1 else {})
         ).sort_values("row")
         for split, evaluation in enumerate(evaluations)
@@ -51,29 +56,32 @@ def predictions_table(evaluations: Sequence[Evaluation], target: Target) -> pd.D
     return pd.concat(blocks, ignore_index=True)
 
 
-def new_predictions(model: Model, development: Development, new: Table) -> pd.DataFrame:
+def new_predictions(
+    model: FittedModel, development: Development, new: Table, labels: Any = None
+) -> pd.DataFrame:
     predictions = model.predict(new)
     kind = "probability" if predictions.probabilistic else "score"
-    known = development.table.take(development.refit)
+    train = development.table.take(development.refit)
     return pd.DataFrame(
         {"row": new.row}
-        | _said(predictions, known.schema.target, kind)
-        | {"unfamiliar": unfamiliar(known, new)}
+        | _output_columns(predictions, train.schema.target, kind, labels)
+        | {"unfamiliar": unfamiliar(train, new)}
     )
 
 
-def _said(predictions: Predictions, target: Target, kind: str) -> dict[str, Array]:
-    columns, scores = _labelled("prediction", predictions.predicted, target), predictions.scores
-    if scores is None:
+def _output_columns(
+    predictions: Predictions, target: Target, kind: str, labels: Any
+) -> dict[str, Array]:
+    columns = _labelled("prediction", predictions.predicted, target, labels)
+    if predictions.scores is None:
         return columns
-    if target.task == "binary":
-        scores = np.column_stack([1 - scores if predictions.probabilistic else -scores, scores])
-    names = target.columns if target.task == "multilabel" else target.classes
+    names = target.columns if target.is_multilabel else target.classes
+    scores = scores_by_class(predictions)
     return columns | {f"{kind}_{name}": scores[:, k] for k, name in enumerate(names)}
 
 
-def _labelled(heading: str, y: Array, target: Target) -> dict[str, Array]:
-    values = y if target.task == "regression" else np.array(target.classes, dtype=object)[y]
-    if y.ndim == 1:
-        return {heading: values}
-    return {f"{heading}_{name}": values[:, k] for k, name in enumerate(target.columns)}
+def _labelled(heading: str, y: Array, target: Target, labels: Any) -> dict[str, Array]:
+    labels = np.array(target.classes, dtype=object) if labels is None else labels
+    headings = [f"{heading}_{name}" for name in target.columns] if y.ndim > 1 else [heading]
+    columns = zip(headings, y.reshape(len(y), -1).T, strict=True)
+    return {name: labels[column] if target.classes else column for name, column in columns}

@@ -1,43 +1,48 @@
-"""Mistakes in an algorithm's parameters, found without fitting anything."""
+"""Mistakes in an algorithm's parameters, found before anything is fitted on the table."""
 
-import inspect
+import re
+import warnings
 from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+from sklearn.base import clone
 
 from heldout.data.table import Table
 from heldout.errors import HeldoutError, suggest
-from heldout.protocol.fitting.algorithm import Algorithm, Setting
-from heldout.protocol.fitting.classes import abilities, arguments, build, defaults, kind, load
-from heldout.protocol.fitting.encoding import width
+from heldout.learners.algorithm import Algorithm, Setting
+from heldout.learners.outputs import sklearn_name
+from heldout.protocol.fitting.estimators import build_estimator, components, parameters, tags
 from heldout.protocol.fitting.inner import refuse_own_splits
-from heldout.protocol.fitting.minibatch import in_batches, without_batches
-from heldout.protocol.fitting.steps import STEPS
+from heldout.protocol.fitting.libraries import unused_parameters
+from heldout.protocol.fitting.preprocessing import width
+from heldout.protocol.fitting.steps import build_steps
+
+INVALID_VALUE = re.compile(r"(The '(\w+)' parameter of \w+ must be .*) Got .* instead\.", re.DOTALL)
 
 
 def mistakes(algorithm: Algorithm, table: Table) -> Iterator[HeldoutError]:
-    cls, target = load(algorithm.estimator), table.schema.target
-    role = abilities(cls).role
-    wanted = "regressor" if target.task == "regression" else "classifier"
-    if role not in (None, wanted) or not hasattr(cls, "predict"):
-        yield HeldoutError(
-            f"{algorithm.estimator} is no {wanted}, and the task is {target.task}.",
-            f"Name a {wanted}, or set `data.task`.",
-        )
-        return
+    target = table.schema.target
     for setting in _with_every_value(algorithm.settings):
         try:
-            given = arguments(algorithm, setting, target)
-            given = without_batches(given) if in_batches(cls, given) else given
-            yield from (wrong := list(_parameters(cls, given)))
-            if not wrong:
-                refuse_own_splits(_built(cls, given), table.units)
+            steps = [step for _, step in build_steps(algorithm, setting, target)]
+            estimator = build_estimator(algorithm, setting, target)
+            _check_role(algorithm, estimator, table)
+            refuse_own_splits(estimator, table, any(hasattr(s, "fit_resample") for s in steps))
         except HeldoutError as error:
             yield error
-        for step, params in zip(algorithm.steps, algorithm.parts(setting)[0], strict=True):
-            yield from _parameters(load(step.estimator), params)
-    yield from _unusable_columns(algorithm, table)
+            continue
+        except Exception as error:
+            yield HeldoutError(f"It cannot be built: {error}", "Correct `params`.")
+            continue
+        for part in components([*steps, estimator]):
+            yield from _invalid_values(part)
+            for key in unused_parameters(part):
+                remedy = suggest(key, type(part)().get_params())
+                yield HeldoutError(f"{type(part).__name__} has no parameter {key!r}.", remedy)
+        if algorithm.preprocess == "none":
+            yield from _missing_values([*steps, estimator][0], table)
+    yield from _too_many_components(algorithm, table)
 
 
 def _with_every_value(settings: Sequence[Setting]) -> Iterator[Setting]:
@@ -50,57 +55,51 @@ def _with_every_value(settings: Sequence[Setting]) -> Iterator[Setting]:
             yield setting
 
 
-def _parameters(cls: Any, given: Setting) -> Iterator[HeldoutError]:
-    from sklearn.utils._param_validation import (
-        InvalidParameterError,
-        validate_parameter_constraints,
-    )
-
-    known, constraints = defaults(cls), getattr(cls, "_parameter_constraints", {})
-    for key, value in given.items():
-        if key.partition("__")[0] not in known and not _takes_any_keyword(cls):
-            step = key.replace("__", ".").partition(".")[0]
-            remedy = f"Add {step} to `steps`." if step in STEPS else suggest(key, known)
-            yield HeldoutError(f"{cls.__name__} has no parameter {key!r}.", remedy)
-        elif key in constraints:
-            try:
-                validate_parameter_constraints(constraints, {key: value}, cls.__name__)
-            except InvalidParameterError as error:
-                hint = " In YAML, None is written `null`." if value == "None" else ""
-                allowed = str(error).rpartition(" Got")[0]
-                yield HeldoutError(f"`{key}` cannot be {value!r}.", allowed + hint)
+def _check_role(algorithm: Algorithm, estimator: Any, table: Table) -> None:
+    target, found = table.schema.target, tags(estimator)
+    wanted = target.kind.estimator_type
+    if (found and found.estimator_type not in (None, wanted)) or not hasattr(estimator, "predict"):
+        raise HeldoutError(
+            f"{algorithm.estimator} is no {wanted}, and the task is {target.task}.",
+            f"Name a {wanted}, or set `data.task`.",
+        )
 
 
-def _takes_any_keyword(cls: Any) -> bool:
-    return any(p.kind == p.VAR_KEYWORD for p in inspect.signature(cls).parameters.values())
-
-
-def _built(cls: Any, given: Setting) -> Any:
-    try:
-        return build(cls, given, 0)
-    except Exception as error:
-        raise HeldoutError(f"{cls.__name__} cannot be built: {error}", "Mend `params`.") from None
-
-
-def _unusable_columns(algorithm: Algorithm, table: Table) -> Iterator[HeldoutError]:
-    columns = width(table.schema) + sum(f.kind == "category" for f in table.schema.features)
-    for position, step in enumerate(algorithm.steps):
-        if step.name == "pca":
-            sizes = [algorithm.parts(s)[0][position]["n_components"] for s in algorithm.settings]
-            if all(isinstance(size, int) and size > columns for size in sizes):
-                yield HeldoutError(
-                    f"{min(sizes)} components cannot come from {columns} columns.",
-                    "Lower `pca.n_components`.",
-                )
-    if algorithm.preprocess != "none":
+def _invalid_values(part: Any) -> Iterator[HeldoutError]:
+    """scikit-learn checks parameters when `fit` begins, before it notices that there is no data."""
+    if not hasattr(part, "fit") or not all(map(sklearn_name, components(part))):
         return
-    first = load(algorithm.steps[0].estimator if algorithm.steps else algorithm.estimator)
-    if kind(first) and not abilities(first).missing_values:
-        holes = zip(table.schema.features, np.isnan(table.x).sum(axis=0).tolist(), strict=True)
-        if names := [
-            feature.name for feature, hole in holes if hole and feature.kind != "category"
-        ]:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            clone(part).fit(None, None)
+    except Exception as error:
+        if (found := INVALID_VALUE.fullmatch(str(error))) and found[2] in parameters(part):
+            value = parameters(part)[found[2]]
+            hint = " In YAML, None is written `null`." if str(value) == "None" and value else ""
+            yield HeldoutError(f"`{found[2]}` cannot be {value!r}.", found[1] + hint)
+
+
+def _missing_values(first: Any, table: Table) -> Iterator[HeldoutError]:
+    if not sklearn_name(first) or len(list(components(first))) > 1:
+        return
+    holes = zip(table.schema.features, np.isnan(table.x).any(axis=0), strict=True)
+    names = [feature.name for feature, hole in holes if hole and not feature.categories]
+    if names and not tags(first).input_tags.allow_nan:
+        yield HeldoutError(
+            f"{sklearn_name(first)} takes no missing values, and column {names[0]!r} has some.",
+            "Use `preprocess: standard` or `impute`, which fill them.",
+        )
+
+
+def _too_many_components(algorithm: Algorithm, table: Table) -> Iterator[HeldoutError]:
+    features = table.schema.features
+    if not algorithm.steps or any(f.kind not in ("number", "date", "category") for f in features):
+        return
+    columns = width(table.schema) + sum(bool(feature.categories) for feature in features)
+    if algorithm.steps[0].name == "pca":
+        sizes = [algorithm.parts(s)[0][0].get("n_components") for s in algorithm.settings]
+        if all(isinstance(size, int) and size > columns for size in sizes):
             yield HeldoutError(
-                f"{first.__name__} takes no missing values, and column {names[0]!r} has some.",
-                "Use `preprocess: standard`, which imputes them.",
+                f"{sizes[0]} components cannot come from {columns} columns.",
+                "Lower `pca.n_components`.",
             )

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 
 from heldout.data.table import Table
 from heldout.errors import HeldoutError, suggest
-from heldout.protocol.fitting.algorithm import Algorithm
+from heldout.learners.algorithm import Algorithm
+from heldout.learners.outputs import OutputFormat
 from heldout.stats.predictions import Predictions
 
 OPTIONS = {"direction": ("auto", "higher", "lower"), "probability": (False, True)}
@@ -22,12 +24,24 @@ class ScoreColumn:
     cut: float | None = None
     probabilistic: bool = False
 
-    def predict(self, table: Table) -> Predictions:
-        values = table.extra[self.name]
+    @property
+    def outputs(self) -> OutputFormat:
+        return OutputFormat(0, 1, False) if self.cut is None else OutputFormat(2, 1, True)
+
+    @property
+    def method(self) -> str:
+        return "predict_proba" if self.probabilistic else "decision_function"
+
+    def predict(self, frame: pd.DataFrame) -> Predictions:
+        values = frame[self.name].to_numpy()
         scores = self.sign * np.where(np.isfinite(values), values, self.median)
         if self.cut is None:
             return Predictions(scores)
         return Predictions((scores > self.cut).astype(int), scores, self.probabilistic)
+
+
+def score_frame(name: str, table: Table) -> pd.DataFrame:
+    return pd.DataFrame({name: table.extra[name]})
 
 
 def fit_column(algorithm: Algorithm, table: Table) -> ScoreColumn:
@@ -35,7 +49,7 @@ def fit_column(algorithm: Algorithm, table: Table) -> ScoreColumn:
     name = str(algorithm.column)
     values = table.extra[name]
     median = float(np.median(values[np.isfinite(values)]))
-    if table.schema.target.task == "regression":
+    if table.schema.target.is_regression:
         return ScoreColumn(name, median)
     if algorithm.params.get("probability"):
         return ScoreColumn(name, median, cut=0.5, probabilistic=True)
@@ -52,7 +66,7 @@ def fit_column(algorithm: Algorithm, table: Table) -> ScoreColumn:
 
 def check_column(algorithm: Algorithm, table: Table) -> None:
     name, target = str(algorithm.column), table.schema.target
-    if len(target.columns) > 1 or target.task == "multiclass":
+    if target.is_multioutput or not (target.is_binary or target.is_regression):
         raise HeldoutError(
             "One score column can compete only for two classes or one numeric target.",
             "Remove this competitor; the column can still be a feature.",

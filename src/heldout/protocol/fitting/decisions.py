@@ -5,12 +5,12 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
+from sklearn.isotonic import IsotonicRegression
+from sklearn.linear_model import LogisticRegression
 
 from heldout.config.algorithms import DecisionConfig
 from heldout.errors import HeldoutError, suggest
-from heldout.protocol.fitting.algorithm import Policy
-from heldout.protocol.fitting.classes import load
-from heldout.protocol.fitting.problem import one_of
+from heldout.learners.algorithm import Policy
 from heldout.stats.arrays import Array
 from heldout.stats.metrics import primary_metric
 from heldout.stats.predictions import Predictions, Target
@@ -20,7 +20,7 @@ NEAR_CERTAIN = 1e-12
 
 
 @dataclass(frozen=True)
-class Decider:
+class DecisionRule:
     """A fitted policy: a calibrator and a threshold for each column of scores, or costs."""
 
     exclusive: bool = False
@@ -51,36 +51,38 @@ class Decider:
         return Predictions((p > 0.5).astype(int), p, True)
 
 
-def fit_decider(
+def fit_decision_rule(
     policy: Policy,
     target: Target,
     sample: Predictions,
     out_of_fold: Callable[[], tuple[Array, Predictions]],
-) -> Decider:
+) -> DecisionRule:
     """`sample` shows what kind of scores the model gives.
 
     `out_of_fold` gives the truth and predictions for rows that were not fitted on. It costs
     several fits, so it is called only if something has to be learned.
     """
     if sample.scores is None:
-        return Decider()
+        return DecisionRule()
     costs = np.array(policy.costs) if policy.costs else None
     threshold = None if policy.threshold is None else np.array(policy.threshold)
-    decider = Decider(target.task == "multiclass")
+    rule = DecisionRule(target.is_multiclass)
     needs_probabilities = costs is not None or threshold is not None
     calibrate = policy.calibration != "none" or (needs_probabilities and not sample.probabilistic)
     if calibrate or policy.tunes_threshold:
         truth, predictions = out_of_fold()
-        cases = np.eye(len(target.classes))[truth] if decider.exclusive else truth
+        cases = np.eye(len(target.classes))[truth] if rule.exclusive else truth
         columns = cases.reshape(len(truth), -1).T.astype(int)
     if calibrate:
         fit = _isotonic if policy.calibration == "isotonic" else _sigmoid
-        decider = replace(decider, calibrators=tuple(map(fit, _margins(predictions).T, columns)))
+        rule = replace(rule, calibrators=tuple(map(fit, _margins(predictions).T, columns)))
     if policy.tunes_threshold:
-        scores = np.asarray(decider.apply(predictions).scores).reshape(len(truth), -1).T
+        scores = np.asarray(rule.apply(predictions).scores).reshape(len(truth), -1).T
         pairs = zip(scores, columns, strict=True)
-        threshold = np.array([_best_cut(*pair, policy.metric, one_of(target)) for pair in pairs])
-    return replace(decider, thresholds=threshold, costs=costs)
+        threshold = np.array(
+            [_best_cut(*pair, policy.metric, target.one_column()) for pair in pairs]
+        )
+    return replace(rule, thresholds=threshold, costs=costs)
 
 
 def _margins(predictions: Predictions) -> Array:
@@ -98,13 +100,13 @@ def _sigmoid(margin: Array, cases: Array) -> Any:
     """Platt's (1999) scaling, with his softened targets, which keep the slope finite."""
     count = cases.sum()
     soft = np.where(cases, (count + 1) / (count + 2), 1 / (len(cases) - count + 2))
-    model = load("sklearn.linear_model.LogisticRegression")(C=np.inf, tol=1e-8, max_iter=1000)
+    model = LogisticRegression(C=np.inf, tol=1e-8, max_iter=1000)
     twice = np.tile(margin, 2)[:, None]
     return model.fit(twice, np.repeat([0, 1], len(cases)), np.concatenate([1 - soft, soft]))
 
 
 def _isotonic(margin: Array, cases: Array) -> Any:
-    return load("sklearn.isotonic.IsotonicRegression")(out_of_bounds="clip").fit(margin, cases)
+    return IsotonicRegression(out_of_bounds="clip").fit(margin, cases)
 
 
 def _probability(calibrator: Any, margin: Array) -> Array:
@@ -131,15 +133,17 @@ def _best_cut(scores: Array, cases: Array, name: str, target: Target) -> float:
 
 def resolve_policy(config: DecisionConfig, target: Target) -> Policy:
     given = config.policy != "most_probable" or config.calibration != "none"
-    if target.task == "regression" and given:
-        raise HeldoutError("`decision` is for classes, but the task is regression.", "Remove it.")
+    if given and not target.is_classification:
+        raise HeldoutError(
+            f"`decision` is for classes, but the task is {target.task}.", "Remove it."
+        )
     if config.policy == "threshold":
-        if target.task == "multiclass":
+        if target.is_multiclass:
             raise HeldoutError(
                 f"One threshold cannot decide among {len(target.classes)} classes.",
                 "Give `decision.costs` instead.",
             )
-        if primary_metric(config.metric, one_of(target)).needs != "labels":
+        if primary_metric(config.metric, target.one_column()).needs != "labels":
             raise HeldoutError(
                 f"No threshold changes `decision.metric` {config.metric}.",
                 "Use one that scores decisions, such as balanced_accuracy, f1 or mcc.",

@@ -1,64 +1,45 @@
-"""Optional steps between the encoded columns and the estimator."""
+"""Optional steps between the preprocessed columns and the estimator."""
 
-from dataclasses import dataclass, field
+from functools import partial
 from typing import Any
 
 import numpy as np
+from sklearn.decomposition import NMF
+from sklearn.feature_selection import f_classif, f_regression
+from sklearn.preprocessing import MinMaxScaler
 
-from heldout.protocol.fitting.algorithm import Algorithm, Setting
-from heldout.protocol.fitting.classes import build, defaults, kind, load
+from heldout.learners.algorithm import Algorithm, Setting, Step
+from heldout.protocol.fitting.estimators import build
+from heldout.protocol.fitting.preprocessing import Steps
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Target
 
-
-@dataclass(frozen=True)
-class StepPreset:
-    """`size` is the parameter that says how many columns come out."""
-
-    estimator: str
-    size: str
-    params: Setting = field(default_factory=dict)
-
-
 STEPS = {
-    "select": StepPreset("sklearn.feature_selection.SelectKBest", "k"),
-    "pca": StepPreset("sklearn.decomposition.PCA", "n_components", {"n_components": 0.95}),
-    "nmf": StepPreset("sklearn.decomposition.NMF", "n_components", {"n_components": 10}),
+    "select": Step("select", "sklearn.feature_selection.SelectKBest", {}),
+    "pca": Step("pca", "sklearn.decomposition.PCA", {"n_components": 0.95}),
+    "nmf": Step("nmf", "sklearn.decomposition.NMF", {"n_components": 10}),
 }
 
 
-def fit_steps(
-    algorithm: Algorithm, params: list[Setting], x: Array, y: Array, target: Target
-) -> tuple[list[Any], Array]:
-    """The fitted transformers, and `x` after them."""
-    fitted = []
-    for step, given in zip(algorithm.steps, params, strict=True):
-        cls = load(step.estimator)
-        if kind(cls) == "NMF" and algorithm.preprocess == "standard":
+def build_steps(algorithm: Algorithm, setting: Setting, target: Target) -> Steps:
+    """Unfitted transformers and samplers."""
+    steps: Steps = []
+    for step, given in zip(algorithm.steps, algorithm.parts(setting)[0], strict=True):
+        source, given = algorithm.source(step.estimator), algorithm.value(given)
+        if source is NMF and algorithm.preprocess == "standard":
             # Centred columns are negative, which NMF cannot factor.
-            fitted.append(load("sklearn.preprocessing.MinMaxScaler")(clip=True))
-            x = fitted[-1].fit_transform(x)
-        seeded = {"random_state": algorithm.seed} if "random_state" in defaults(cls) else {}
-        transformer = build(cls, seeded | given, algorithm.seed)
+            steps.append((f"{step.name} range", MinMaxScaler(clip=True)))
         if step.estimator == STEPS["select"].estimator:
-            x = _fit_selector(transformer, x, y, target).transform(x)
-        else:
-            x = transformer.fit_transform(x, y)
-        fitted.append(transformer)
-    return fitted, np.ascontiguousarray(x)
+            test = f_classif if target.is_classification else f_regression
+            given = {"score_func": partial(mean_f_statistic, test)} | given
+        steps.append((step.name, build(source, given, algorithm.seed, target)))
+    return steps
 
 
-def _fit_selector(selector: Any, x: Array, y: Array, target: Target) -> Any:
-    """Rank columns by their F statistic; with several targets, by its mean over them."""
-    from sklearn.feature_selection import f_classif, f_regression
-
-    test = f_regression if target.task == "regression" else f_classif
+def mean_f_statistic(test: Any, x: Array, y: Array) -> Array:
+    """Each column's F statistic, averaged over the targets; NaN for a constant column."""
     varies = np.ptp(x, axis=0) > 0
     statistics = np.full(x.shape[1], np.nan)
-    columns = [column for column in y.reshape(len(y), -1).T if np.ptp(column)]
-    statistics[varies] = np.mean([test(x[:, varies], column)[0] for column in columns], axis=0)
-    selector.score_func = lambda *_: statistics
-    selector.fit(x, y.reshape(len(y), -1)[:, 0])
-    # A saved model must hold no function of ours.
-    selector.score_func = test
-    return selector
+    targets = [column for column in y.reshape(len(y), -1).T if np.ptp(column)]
+    statistics[varies] = np.mean([test(x[:, varies], column)[0] for column in targets], axis=0)
+    return statistics
