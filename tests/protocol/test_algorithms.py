@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from heldout.errors import HeldoutError
+from heldout.learners import LEARNERS
+from heldout.learners.learner import DataShape
 from heldout.protocol import algorithms
-from heldout.protocol.costs import Shape
 from heldout.protocol.model import refit
-from heldout.protocol.presets import PRESETS
 
 TASKS = ["binary", "multiclass", "multilabel", "regression", "multioutput"]
 BRIEF = {
@@ -20,9 +20,9 @@ BRIEF = {
     ("name", "task"),
     [
         (name, task)
-        for name, preset in PRESETS.items()
+        for name, preset in LEARNERS.items()
         for task in TASKS
-        if preset.estimator(task.replace("multioutput", "regression"))
+        if ("classifier" if task in TASKS[:3] else "regressor") in preset.estimators
     ],
 )
 def test_every_preset_learns_every_task(make_table, study, name, task):
@@ -108,7 +108,7 @@ def test_penalty_works_whatever_the_version(make_table, study, task):
     models = [
         refit(run.algorithms["logistic"], c.params, run.development) for c in found.candidates
     ]
-    assert [model.scorer.estimators[0].coef_.any() for model in models] == [False, True]
+    assert [model.pipeline.estimators[0].coef_.any() for model in models] == [False, True]
     assert not found.failures
 
 
@@ -136,8 +136,8 @@ def test_an_estimator_from_a_file(make_table, study, tmp_path, monkeypatch):
 )
 def test_defaults_go_by_size(make_table, study, monkeypatch, rows, columns, kept):
     table = make_table()
-    shape = Shape(rows, rows // 3, columns, table.schema.target)
-    monkeypatch.setattr(algorithms.Shape, "of", lambda _: shape)
+    shape = DataShape(rows, rows // 3, columns, table.schema.target, rows)
+    monkeypatch.setattr(algorithms, "shape_of", lambda _: shape)
     run = study(table)
     assert list(run.algorithms) == [*kept, "baseline"]
     assert len(run.left_out) == 5 - len(kept)

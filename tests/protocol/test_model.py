@@ -1,5 +1,3 @@
-import pickle
-
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
@@ -7,7 +5,8 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from heldout.errors import HeldoutError
-from heldout.protocol.model import Model, refit
+from heldout.protocol.model import refit
+from heldout.protocol.persistence import load_model, save_model
 
 
 def test_predictions_equal_scikit_learns_with_the_users_seed(make_table, study):
@@ -34,13 +33,12 @@ def test_predictions_equal_scikit_learns_with_the_users_seed(make_table, study):
         ("binary", {"column": "score"}, {"policy": "threshold"}),
     ],
 )
-def test_a_saved_model_holds_nothing_of_ours(make_table, study, task, entry, decision):
+def test_a_saved_model_predicts_the_same(make_table, study, tmp_path, task, entry, decision):
     table = make_table(task, extra={"score": np.linspace(0, 9, 120)})
     run = study(table, {"it": entry}, decision=decision)
     model = refit(run.algorithms["it"], {}, run.development)
-    saved = pickle.dumps(model.plain())
-    before, after = model.predict(run.test), Model.from_plain(pickle.loads(saved)).predict(run.test)
-    assert b"heldout" not in saved
+    save_model(tmp_path / "model", model)
+    before, after = model.predict(run.test), load_model(tmp_path / "model").predict(run.test)
     assert np.array_equal(before.predicted, after.predicted)
     assert np.array_equal(before.scores, after.scores)
 

@@ -14,7 +14,7 @@ from sklearn.preprocessing import MinMaxScaler, OneHotEncoder, StandardScaler
 from sklearn.svm import SVR
 
 from heldout.data.table import Feature
-from heldout.protocol.fitting.classes import load
+from heldout.learners.algorithm import load
 from heldout.protocol.selection import rank
 from heldout.protocol.sweep import plan_shards, sweep
 

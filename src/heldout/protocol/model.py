@@ -37,6 +37,15 @@ class FittedModel:
                 "Look for extreme values, or for missing or unseen ones that it was not fitted on.",
             ) from error
 
+    def plain(self) -> "FittedModel":  # TEMPORARY: use protocol.persistence
+        return self
+
+    @staticmethod
+    def from_plain(stored: Any) -> Any:  # TEMPORARY: use protocol.persistence
+        from heldout.protocol.format1 import migrate_model
+
+        return migrate_model(stored) if isinstance(stored, dict) else stored
+
 
 def refit(algorithm: Algorithm, params: Setting, development: Development) -> FittedModel:
     """Fit any setting, in the grid or not, on the rows `development.refit`."""

@@ -62,7 +62,7 @@ def test_the_threshold_for_balanced_accuracy_is_near_the_share_of_cases(make_tab
     x = rng.normal(size=(8000, 1))
     y = (rng.random(8000) < expit(2 * x[:, 0] - 3.5)).astype(int)
     run = study(make_table(x=x, y=y), {"logistic": {}}, decision={"policy": "threshold"})
-    [threshold] = refit(run.algorithms["logistic"], {}, run.development).decider.thresholds
+    [threshold] = refit(run.algorithms["logistic"], {}, run.development).rule.thresholds
     assert logit(threshold) == pytest.approx(logit(y.mean()), abs=0.5)
 
 

@@ -15,7 +15,7 @@ def test_boosting_stops_on_whole_groups_or_later_rows(
     seen, fit = [], HistGradientBoostingClassifier.fit
 
     def watched(self, x, y, **given):
-        seen.append((x[:, 0], given["X_val"][:, 0]))
+        seen.append((x["x0"], given["X_val"]["x0"]))
         return fit(self, x, y, **given)
 
     monkeypatch.setattr(HistGradientBoostingClassifier, "fit", watched)
@@ -42,7 +42,7 @@ def test_an_estimators_own_folds_keep_groups_whole(make_table, study):
     run = study(
         make_table("regression", groups=20), {"a": {"estimator": "sklearn.linear_model.LassoCV"}}
     )
-    [lasso] = refit(run.algorithms["a"], {}, run.development).scorer.estimators
+    [lasso] = refit(run.algorithms["a"], {}, run.development).pipeline.estimators
     ids = run.train.units.ids
     assert [bool(set(ids[fit]) & set(ids[score])) for fit, score in lasso.cv] == [False] * 5
 

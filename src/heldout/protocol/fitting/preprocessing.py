@@ -104,7 +104,7 @@ def _raw_types(features: Sequence[Feature], native: bool) -> Any:
     categorical = [f for f in features if COLUMN_KINDS[f.kind].is_categorical]
     options = {
         "labels": {f.name: f.categories for f in categorical},
-        "nominal": {f.name for f in categorical if native or f.nominal},
+        "nominal": {f.name for f in categorical if native or getattr(f, "nominal", 0)},
         "dates": [f.name for f in features if f.kind == "date"],
     }
     return FunctionTransformer(_restore_types, kw_args=options)

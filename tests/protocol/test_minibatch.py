@@ -3,13 +3,15 @@ import pytest
 from sklearn.linear_model import LogisticRegression, SGDClassifier, SGDRegressor
 
 from heldout.errors import HeldoutError
-from heldout.protocol.fitting.minibatch import SCHEDULES, SLOPES, train
-from heldout.protocol.fitting.problem import Problem
+from heldout.learners.minibatch import SCHEDULES, SLOPES
+from heldout.learners.sgd import SGD
 from heldout.protocol.model import refit
 
 
-def problem_of(table):
-    return Problem((table.x - 1) / 3, table.y, table.schema.target, table)
+def fitted_in_batches(cls, params, size, table):
+    ours, given = SGD.adapt(cls, params | {"batch_size": 2}, table.schema.target)
+    x = (table.x - 1) / 3
+    return ours(**given | {"batch_size": size}).fit(x, table.y), x
 
 
 @pytest.mark.parametrize("schedule", SCHEDULES)
@@ -17,23 +19,24 @@ def problem_of(table):
 def test_batches_of_one_row_are_scikit_learns_descent(make_table, loss, schedule):
     regression = loss in SGDRegressor.loss_functions
     cls = SGDRegressor if regression else SGDClassifier
-    problem = problem_of(make_table("regression" if regression else "multiclass"))
+    table = make_table("regression" if regression else "multiclass")
     params = {"loss": loss, "learning_rate": schedule, "alpha": 0.3, "max_iter": 3}
     params |= {"shuffle": False, "tol": None}
-    *_, ours = train(cls, params | {"batch_size": 1}, problem)
-    theirs = cls(**params).fit(problem.x, problem.y)
-    np.testing.assert_allclose(ours.coef_, theirs.coef_, atol=1e-8)
-    np.testing.assert_allclose(ours.predict(problem.x), theirs.predict(problem.x), atol=1e-8)
+    ours, x = fitted_in_batches(cls, params, 1, table)
+    theirs = cls(**params).fit(x, table.y)
+    np.testing.assert_allclose(ours.coef_.ravel(), theirs.coef_.ravel(), atol=1e-8)
+    np.testing.assert_allclose(ours.predict(x), theirs.predict(x), atol=1e-8)
+    assert hasattr(ours, "predict_proba") == hasattr(theirs, "predict_proba")
+    if hasattr(ours, "predict_proba"):
+        np.testing.assert_allclose(ours.predict_proba(x), theirs.predict_proba(x), atol=1e-8)
 
 
 def test_batches_reach_the_penalised_optimum(make_table):
-    problem = problem_of(make_table())
+    table = make_table()
     params = {"loss": "log_loss", "alpha": 1 / 120, "max_iter": 400, "random_state": 0}
-    *_, ours = train(SGDClassifier, params | {"batch_size": 30}, problem)
-    exact = LogisticRegression().fit(problem.x, problem.y)
-    np.testing.assert_allclose(
-        ours.predict_proba(problem.x), exact.predict_proba(problem.x), atol=0.01
-    )
+    ours, x = fitted_in_batches(SGDClassifier, params, 30, table)
+    exact = LogisticRegression().fit(x, table.y)
+    np.testing.assert_allclose(ours.predict_proba(x), exact.predict_proba(x), atol=0.01)
 
 
 def test_epochs_are_swept_in_one_run_that_the_refit_repeats(make_table, study):
