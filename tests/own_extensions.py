@@ -8,7 +8,9 @@ from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import FunctionTransformer, MinMaxScaler
 
+from heldout.analyses import Analysis, Findings
 from heldout.data.columns import ColumnKind, as_text, by_label, parse_cells
+from heldout.learners import Learner
 from heldout.stats.metric import Metric
 from heldout.stats.statistic import Mean
 from heldout.tasks.regression import REGRESSION
@@ -36,7 +38,7 @@ GRADED = replace(
     encode=encode_grades,
     metrics=lambda target: [Metric("right_grade", "Right grade", True, "labels", right_grade)],
     default_metric="right_grade",
-    learners=("ridge",),
+    learners=("tree", f"{__name__}.LEAST_SQUARES"),
     baseline=f"{__name__}.Median",
     baseline_predicts="median",
     strata=lambda y: y.astype(int),
@@ -68,3 +70,22 @@ BASES = ColumnKind(
         FunctionTransformer(joined), CountVectorizer(analyzer="char")
     ),
 )
+
+LEAST_SQUARES = Learner(
+    estimators={"regressor": "sklearn.linear_model.Ridge"},
+    grids=lambda shape: [{"alpha": [1e-6, 1e6]}],
+)
+
+
+def count_grades(context, tasks):
+    counts = np.bincount(context.development.table.y.astype(int)).tolist()
+    return [{"task": task, "counts": counts} for task in tasks]
+
+
+def summarise_grades(context, records):
+    counts = records[0]["counts"]
+    table = [{"grade": grade, "rows": n} for grade, n in zip(GRADES, counts, strict=True)]
+    return Findings(tables={"grades": table}, sentences=(f"{counts[2]} rows are severe.",))
+
+
+GRADE_COUNTS = Analysis(compute=count_grades, summarise=summarise_grades)
