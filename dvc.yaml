@@ -18,6 +18,8 @@ stages:
           persist: true
       - results/report.html:
           persist: true
+      - results/model.joblib:
+          persist: true
       - results/summary.json:
           persist: true
           cache: false

@@ -36,8 +36,10 @@ def test_its_model_predicts_and_its_history_opens(old):
 
 def test_its_model_can_be_rebuilt_for_another_scikit_learn(old):
     with chdir(old.path):
-        development = load(stored("partition") / "development.npz", Development)
-        saved = chosen_model(development, provenance()["versions"]["scikit-learn"], StudyPaths())
+        development = load(stored("partition", "", StudyPaths()) / "development.npz", Development)
+        saved = chosen_model(
+            development, provenance(StudyPaths())["versions"]["scikit-learn"], StudyPaths()
+        )
         rebuilt = chosen_model(development, "0.0", StudyPaths())
     scores = [model.predict(development.table).scores for model in (saved, rebuilt)]
     np.testing.assert_allclose(*scores, atol=1e-3)

@@ -16,7 +16,7 @@ from heldout.config.registries import TASKS
 from heldout.errors import HeldoutError
 from heldout.study.index import published, stored
 from heldout.study.layout import StudyPaths
-from heldout.study.ownership import check_results, protect_results
+from heldout.study.ownership import check_results
 from heldout.study.publish import is_current, publish
 from heldout.study.result_names import result_names
 from heldout.study.store import producing, recover
@@ -199,8 +199,6 @@ def test_results_that_git_brings_without_their_store_are_recognised(here):
     assert not list(here.path.rglob("*edited*"))
     os.chdir("work/clone")
     (PATHS.results / "metrics.json").write_text("edited")
-    protect_results(NAMES, PATHS)
-    (PATHS.results / "provenance.json").unlink()  # as Snakemake does with a rule's outputs
     publish(finish(4), PATHS)
     assert runs_in(PATHS.results) == dict.fromkeys(NAMES, 4)
     assert [path.read_text() for path in PATHS.results.rglob("*edited*")] == ["edited"]

@@ -10,11 +10,11 @@ from heldout.cli.predict_out import write_predictions, writer_for
 from heldout.config import parse_config
 from heldout.data.collect import conform
 from heldout.errors import HeldoutError
-from heldout.protocol.algorithms import Algorithm
-from heldout.protocol.model import Model, refit
+from heldout.learners.algorithm import Algorithm
+from heldout.protocol.model import FittedModel, refit
 from heldout.protocol.partition import Development
+from heldout.protocol.persistence import load_model
 from heldout.protocol.tables import new_predictions
-from heldout.stages.exchange import load_model
 from heldout.stages.refit import MODEL
 from heldout.study.codec import load
 from heldout.study.files import read_json
@@ -36,8 +36,10 @@ def main(arguments: Namespace) -> None:
     print(f"{len(new)} rows, {predictions['unfamiliar'].sum()} unfamiliar: {arguments.out}")
 
 
-def chosen_model(development: Development, fitted_with: str, paths: StudyPaths) -> Model:
-    best = read_json(stored("select", "", paths) / "best.json")
+def chosen_model(development: Development, fitted_with: str, paths: StudyPaths) -> FittedModel:
+    # A model that fails on the test rows gives way to the next; format 1 had no such step.
+    choice = stored("evaluate", "", paths) / "best.json"
+    best = read_json(choice if choice.exists() else stored("select", "", paths) / "best.json")
     folder = stored("refit", best["chosen"], paths)
     if fitted_with == versions()["scikit-learn"]:
         return load_model(folder / MODEL)

@@ -4,11 +4,11 @@ import filecmp
 from argparse import Namespace
 from pathlib import Path
 
-from heldout.cli.run import reach
+from heldout.cli.run import make_table, reach
 from heldout.config import parse_config, read_config
-from heldout.engine.glance import sentences
+from heldout.engine.console_summary import sentences
 from heldout.engine.plan import replication_files, replication_name
-from heldout.engine.survey import check_replication
+from heldout.engine.preflight import check_replication
 from heldout.errors import HeldoutError
 from heldout.protocol.partition import Assignment, Development
 from heldout.study.codec import load
@@ -24,6 +24,7 @@ PROTOCOL = {"seed", "data", "partition", "selection", "algorithms", "decision"}
 
 def main(arguments: Namespace) -> None:
     file, name = arguments.file, replication_name(arguments.file)
+    make_table()
     lock_study(paths := study_paths())
     _refuse_unless_frozen(paths)
     config, folder = parse_config(read_config(CONFIG)), stored("partition", "", paths)
@@ -57,7 +58,7 @@ def _refuse_unless_frozen(paths: StudyPaths) -> None:
 
 def _bring_in(file: Path, name: str, paths: StudyPaths) -> Path | None:
     """The new copy, or None if the study has the file already."""
-    for other in map(Path, replication_files()):
+    for other in map(Path, replication_files(paths)):
         if replication_name(other) == name:
             if filecmp.cmp(file, other, shallow=False):
                 return None

@@ -8,8 +8,9 @@ from contextlib import chdir, suppress
 from pathlib import Path
 from typing import Any
 
+from heldout.cli.run import make_table
 from heldout.config import parse_config, read_config
-from heldout.engine.glance import aligned
+from heldout.engine.console_summary import aligned
 from heldout.errors import HeldoutError
 from heldout.study.circumstances import changes, circumstances
 from heldout.study.codec import load
@@ -24,7 +25,7 @@ from heldout.study.scaffold import copy_missing, skeleton
 from heldout.study.store import scratch_folder
 
 ORDER = (
-    "collect", "partition", "check", "sweep", "select", "refit", "evaluate", "bootstrap",
+    "collect", "partition", "check", "sweep", "refit", "select", "evaluate", "export", "bootstrap",
     "analyse", "combine", "conclude", "replicate", "figures", "report",
 )  # fmt: skip
 # Versions may divide the work of these stages differently; the next stage has their sum.
@@ -33,6 +34,7 @@ WORDS = {Match.IDENTICAL: "identical", Match.ROUNDING: "equal but for rounding"}
 
 
 def main(arguments: Namespace) -> int:
+    make_table()
     lock_study(paths := study_paths())
     stored("report", "", paths)
     entries, then = published(paths), _provenance(paths)

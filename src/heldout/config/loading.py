@@ -81,9 +81,10 @@ def parse_section(kind: type[Model], settings: Mapping[str, Any], *where: str) -
 def _explain(error: Mapping[str, Any]) -> HeldoutError:
     """Validators word their errors as the problem, a new line, and the remedy."""
     key = ".".join(map(str, error["loc"]))
+    place = f"Config `{key}`" if key else "Config"
     if error["type"] == "missing":
         return HeldoutError(f"The config lacks `{key}`.", "Add it.")
     if error["type"] == "value_error":
         problem, _, remedy = str(error["ctx"]["error"]).partition("\n")
-        return HeldoutError(f"Config `{key}`: {problem}", remedy or "Change it.")
-    return HeldoutError(f"Config `{key}` cannot be {error['input']!r}.", f"{error['msg']}.")
+        return HeldoutError(f"{place}: {problem}", remedy or "Change it.")
+    return HeldoutError(f"{place} cannot be {error['input']!r}.", f"{error['msg']}.")

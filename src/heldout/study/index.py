@@ -7,7 +7,7 @@ from typing import Any
 from heldout.config import parse_config, read_config
 from heldout.errors import HeldoutError
 from heldout.study.files import read_json
-from heldout.study.layout import CONFIG, UNNAMED, StudyPaths
+from heldout.study.layout import CONFIG, StudyPaths
 from heldout.study.store import PUBLIC, is_whole
 
 FORMAT = 2  # In format 1, a job's name was a single folder's.
@@ -34,7 +34,7 @@ def study_paths() -> StudyPaths:
         return StudyPaths()
 
 
-def published(paths: StudyPaths = UNNAMED) -> list[Published]:
+def published(paths: StudyPaths) -> list[Published]:
     try:
         index = read_json(paths.results / INDEX)
         if index["format"] > FORMAT:
@@ -47,7 +47,7 @@ def published(paths: StudyPaths = UNNAMED) -> list[Published]:
         return []
 
 
-def stored(stage: str, label: str = "", paths: StudyPaths = UNNAMED) -> Path:
+def stored(stage: str, label: str, paths: StudyPaths) -> Path:
     """The folder of a published job, checked for damage."""
     for entry in published(paths):
         if (entry.stage, entry.label) == (stage, label):
@@ -62,5 +62,5 @@ def stored(stage: str, label: str = "", paths: StudyPaths = UNNAMED) -> Path:
     )
 
 
-def provenance(paths: StudyPaths = UNNAMED) -> dict[str, Any]:
+def provenance(paths: StudyPaths) -> dict[str, Any]:
     return dict(read_json(stored("conclude", "", paths) / PUBLIC / "provenance.json"))

@@ -9,6 +9,7 @@ DATA = Path("data")
 PACKAGE = Path(__file__).parent.parent
 # A wheel carries the rules and the study's skeleton; a checkout has them at its top.
 SKELETON = PACKAGE / "shipped" if (PACKAGE / "shipped").is_dir() else PACKAGE.parent.parent
+RULES = str(SKELETON / "workflow" / "Snakefile")  # The Snakefiles of format 1 import this name.
 
 
 @dataclass(frozen=True)
@@ -53,9 +54,6 @@ class StudyPaths:
         return Path("ledger")
 
 
-# TEMPORARY: use StudyPaths and heldout.SNAKEFILE.
+# TEMPORARY: use StudyPaths.
 UNNAMED = StudyPaths()
-RESULTS, STORE, WORK, LEDGER = UNNAMED.results, UNNAMED.store, UNNAMED.work, UNNAMED.ledger
-SPECS, LOGS, REPLICATIONS = UNNAMED.specs, UNNAMED.logs, UNNAMED.replications
-UNFINISHED = WORK / ".heldout-draft-0"
-RULES = str(SKELETON / "workflow" / "Snakefile")
+RESULTS, LEDGER = UNNAMED.results, UNNAMED.ledger

@@ -7,10 +7,10 @@ from pathlib import Path
 from filelock import SoftFileLock, Timeout
 
 from heldout.errors import HeldoutError
-from heldout.study.layout import UNNAMED, StudyPaths
+from heldout.study.layout import StudyPaths
 
 
-def lock_study(paths: StudyPaths = UNNAMED) -> None:
+def lock_study(paths: StudyPaths) -> None:
     paths.work.mkdir(parents=True, exist_ok=True)
     _lock(paths.work.resolve() / ".heldout.lock")
 

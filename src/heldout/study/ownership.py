@@ -12,7 +12,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from heldout.errors import HeldoutError
-from heldout.study.files import copy_whole, json_bytes, read_json, write_whole
+from heldout.study.files import copy_whole, read_json
 from heldout.study.fingerprints import file_hash
 from heldout.study.git import git
 from heldout.study.index import INDEX, published
@@ -48,10 +48,6 @@ def read_record(paths: StudyPaths) -> Record:
     return {name: list(dict.fromkeys(hashes)) for name, hashes in record.items()}
 
 
-def write_record(record: Record, paths: StudyPaths) -> None:
-    write_whole(paths.results / RECORD, json_bytes(record))
-
-
 def _came_from_elsewhere(provenance: Path, record: Record) -> bool:
     """A clone or a checkout brings the small results without the store that lists them."""
     with suppress(OSError, ValueError, TypeError, KeyError):
@@ -85,16 +81,14 @@ def check_results(names: Iterable[str], paths: StudyPaths) -> None:
 
 
 def protect_results(names: Iterable[str], paths: StudyPaths) -> None:
-    """Make it safe, and possible, for heldout or Snakemake to delete these files."""
+    """Make it safe, and possible, for heldout or Snakemake to replace these files."""
     names, record = list(names), read_record(paths)
     check_results(names, paths)
     for name in names:
-        if (path := paths.results / name).exists():
-            if file_hash(path) not in record[name]:
-                keep_edited(path)
-            # Snakemake refuses to replace a read-only file, as a link into DVC's cache is.
-            if (was := path.stat()).st_nlink > 1 and not was.st_mode & stat.S_IWUSR:
-                copy_whole(path, path)
-                os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))
-    if record:
-        write_record(record, paths)  # Snakemake may delete the provenance that vouches for some.
+        if (path := paths.results / name).exists() and file_hash(path) not in record[name]:
+            keep_edited(path)
+    # Snakemake refuses to replace a read-only file, as a hard link into DVC's cache is.
+    for path in filter(Path.is_file, (paths.results / name for name in record)):
+        if (was := path.stat()).st_nlink > 1 and not was.st_mode & stat.S_IWUSR:
+            copy_whole(path, path)
+            os.utime(path, ns=(was.st_atime_ns, was.st_mtime_ns))

@@ -9,14 +9,14 @@ from pathlib import Path
 
 from heldout.study.files import DRAFTS, copy_whole, draft_in, files_under, json_bytes, read_json
 from heldout.study.fingerprints import file_hash
-from heldout.study.layout import UNNAMED, StudyPaths
+from heldout.study.layout import StudyPaths
 
 MANIFEST = "manifest.json"
 PUBLIC = "public"  # The part of a job's folder that is mirrored into results/.
 
 
 @contextmanager
-def producing(folder: Path, paths: StudyPaths = UNNAMED) -> Iterator[Path]:
+def producing(folder: Path, paths: StudyPaths) -> Iterator[Path]:
     with scratch_folder(paths) as draft:
         yield draft
         hashes = {name: file_hash(draft / name) for name in files_under(draft)}
@@ -79,7 +79,7 @@ def job_folders(top: Path) -> list[Path]:
     return sorted(folder for place in places for folder in top.glob(place) if manifest(folder))
 
 
-def recover(name: str, paths: StudyPaths = UNNAMED) -> bool:
+def recover(name: str, paths: StudyPaths) -> bool:
     """Whether the job is finished, after taking it back from `results/` if need be."""
     folder = paths.work / name
     if is_whole(folder):
