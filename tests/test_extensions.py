@@ -10,6 +10,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import joblib
 import numpy as np
 import pandas as pd
 import pytest
@@ -87,3 +88,5 @@ def test_on_disk(result, tmp_path):
         assert words in page
     predicted = pd.read_csv(tmp_path / "predicted.csv")["prediction"]
     np.testing.assert_allclose(predicted, result.predict(NEW)["prediction"], atol=1e-6)
+    model = joblib.load(study / "results/model.joblib")
+    np.testing.assert_allclose(model.predict(NEW), predicted, atol=1e-6)
