@@ -62,7 +62,7 @@ def _look_over(config: Config, table: Table) -> dict[str, Any]:
         "task": target.task,
         "target": target.columns,
         "classes": target.classes,
-        "positive": target.classes[1] if target.task == "binary" else None,
+        "positive": target.positive,
         "metric": surveyed.metric,
         "rows": row_counts(assignment, schema),
         "unit": table.units.kind,

@@ -4,6 +4,8 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
+from pydantic.json_schema import SkipJsonSchema
+
 from heldout.config.registries import COLUMN_KINDS, READERS, TASKS
 from heldout.config.section import Name, Names, Section
 
@@ -32,12 +34,8 @@ class DataConfig(Section):
     time: Name | None = Field(None, description="The column by which earlier rows predict later.")
     split: Name | None = Field(None, description="A column of train / holdout / test.")
     drop: Names = Field([], description="Columns that are not features.")
-    drawn_by: Names = Field(
-        [],
-        description="The columns whose values draw each row's part, so that adding others moves "
-        "no row. Changing the list draws new test rows. Left out: all but identifiers, or 100 "
-        "of them in a wider table.",
-    )
+    # Format 1 drew the test rows by these columns. The rows file has taken their place.
+    drawn_by: SkipJsonSchema[Names] = []
     types: dict[Name, Annotated[str, AfterValidator(COLUMN_KINDS.validate)]] = Field(
         {},
         description=f"By column, `{'`, `'.join(COLUMN_KINDS)}` or your own as `module.object`, "

@@ -9,7 +9,7 @@ from heldout.config import Config
 from heldout.data.columns import Column, as_kind
 from heldout.data.conform import conform
 from heldout.data.features import choose_features
-from heldout.data.hashing import row_hashes
+from heldout.data.hashing import cell_hashes, row_hashes
 from heldout.data.identifiers import (
     could_be_time,
     possible_groups,
@@ -33,6 +33,7 @@ __all__ = ["collect", "conform", "inferred_settings"]
 _WRITTEN_COLUMNS = 60
 _STRAYS_KEPT = 100
 _DRAWING_COLUMNS = 100
+_UNUSED_KEPT = 30
 
 
 def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
@@ -52,7 +53,7 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
     keyed = roles.targets + [
         column
         for column, seen in described
-        if not (seen.names_rows or (seen.constant and column.kind == "category"))
+        if not (seen.names_rows or (seen.constant and column.is_coded))
     ]
     drawing = roles.drawn_by or _some_of(keyed)
     key = row_hashes(keyed, len(source))
@@ -76,7 +77,7 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
     groups = possible_groups(columns, profiles, known)
     schema = Schema(
         target,
-        tuple(Feature(column.name, column.kind, column.labels) for column in features),
+        tuple(Feature(c.name, c.kind, c.labels, c.nominal) for c in features),
         dropped,
         group=roles.group.name if roles.group else None,
         time=roles.time.name if roles.time else None,
@@ -85,12 +86,21 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
         strays={c.name: dict(list(c.strays.items())[:_STRAYS_KEPT]) for c in features if c.strays},
         possible_groups=groups,
         possible_times=tuple(c.name for c, seen in described if could_be_time(c, seen)),
-        drawn_by=tuple(column.name for column in drawing),
     )
-    tie = row_hashes((column for column, seen in described if seen.names_rows), len(source))
+    identifiers = [column for column, seen in described if seen.names_rows]
+    tie = row_hashes(identifiers, len(source))
     table = arrange(schema, [c.values for c in features], y, key, drawn, tie, part, roles, data)
     found = marks(keyed, roles.targets, key, table.schema.repeats_by_chance)
-    return replace(table, schema=replace(table.schema, marks=found))
+    used = {column.name for column in (*features, *identifiers)}
+    unused = [c for c, seen in described if c.name not in used and not seen.constant]
+    # Of several identifiers, a row counter is the likeliest to be dealt anew.
+    identifiers.sort(key=lambda column: dropped.get(column.name) == "row counter")
+    return replace(
+        table,
+        schema=replace(table.schema, marks=found),
+        identifiers=tuple(cell_hashes(c, "")[table.row - 1] for c in identifiers[:_UNUSED_KEPT]),
+        unused={c.name: c.values[table.row - 1] for c in unused[:_UNUSED_KEPT]},
+    )
 
 
 def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
@@ -100,8 +110,8 @@ def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
     """
     schema, target = table.schema, table.schema.target
     settings: dict[str, Any] = {"task": target.task}
-    if target.task in ("binary", "multilabel"):
-        settings["positive"] = target.classes[1]
+    if target.positive is not None:
+        settings["positive"] = target.positive
     narrow = len(schema.features) + len(schema.dropped) <= _WRITTEN_COLUMNS
     # Under `types`, a column would stay a feature once the user names it as `time`.
     plain = [
@@ -112,13 +122,11 @@ def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
     types = {f.name: f.kind for f in plain if narrow or f.kind != "number"}
     drop = [n for n, why in schema.dropped.items() if narrow or why not in ("constant", "empty")]
     listed = {"types": types if len(types) <= _WRITTEN_COLUMNS else config.data.types, "drop": drop}
-    if not (schema.group or schema.time or config.data.split):
-        listed["drawn_by"] = list(schema.drawn_by)
     return settings | {key: value for key, value in listed.items() if value}
 
 
 def _some_of(columns: list[Column]) -> list[Column]:
-    """Few enough to write down, from all over the table, whatever the columns' order."""
+    """Some from all over the table, whatever the columns' order."""
     if len(columns) <= _DRAWING_COLUMNS:
         return columns
     by_name = sorted(columns, key=lambda column: fold(column.name))

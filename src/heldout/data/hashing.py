@@ -28,7 +28,7 @@ def text_hash(text: str) -> int:
 def cell_hashes(column: Column, salt: str | None = None) -> Array:
     """A uint64 a row, salted with the column's name; 0 for a missing value."""
     missing = np.isnan(column.values)
-    if column.kind == "category":
+    if column.is_coded:
         labels = np.array([*map(_label_bits, column.labels), 0], dtype=np.uint64)
         bits = labels[np.where(missing, -1, column.values).astype(int)]
     else:

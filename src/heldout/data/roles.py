@@ -66,15 +66,7 @@ def find_roles(source: SourceTable, extra: Sequence[str]) -> Roles:
     )
     typed, dropped = find("data.types", list(config.types)), find("data.drop", config.drop)
     extras = find("a score column or subgroup", extra)
-    drawn_by = {name: lookup.get(name) for name in config.drawn_by}
-    if gone := [repr(name) for name, index in drawn_by.items() if index is None]:
-        errors.append(
-            HeldoutError(
-                f"The table has no column {listing(gone)}, by which its test rows were drawn.",
-                "Put it back under that name; `data.drop` keeps it from the models. If this is "
-                "another table, or you have tried no model yet, delete `data.drawn_by`.",
-            )
-        )
+    drawn_by = [lookup.get(name) for name in config.drawn_by]
     raise_all(errors)
     names = [column.name for column in (*targets, group, time, split, *extras) if column]
     for target in targets:
@@ -91,7 +83,7 @@ def find_roles(source: SourceTable, extra: Sequence[str]) -> Roles:
         types={c.name: kind for c, kind in zip(typed, config.types.values(), strict=True)},
         drop={column.name for column in dropped},
         extra=dict(zip(extra, extras, strict=True)),
-        drawn_by=[source.columns[index] for index in drawn_by.values() if index is not None],
+        drawn_by=[source.columns[index] for index in drawn_by if index is not None],
     )
 
 

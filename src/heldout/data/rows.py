@@ -30,7 +30,7 @@ def shaped(y: Array, target: Target) -> Array:
             f"The target reaches {np.abs(y).max():.3g}, past the limit of {LARGEST_TARGET:g}.",
             "Use a larger unit or the logarithm; list a code for no value under `data.missing`.",
         )
-    y = y if target.task == "regression" else y.astype(np.int64)
+    y = y.astype(np.int64) if target.is_classification else y
     return y if len(target.columns) > 1 else y.ravel()
 
 

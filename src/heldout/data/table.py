@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from heldout.config.data import Kind
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Target
 from heldout.stats.units import Units
@@ -17,8 +16,9 @@ class Feature:
     """One column of `Table.x`. A category is held as its index in the sorted `categories`."""
 
     name: str
-    kind: Kind = "number"
+    kind: str = "number"
     categories: tuple[str, ...] = ()
+    nominal: bool = False  # The source itself declared it a category.
 
 
 @dataclass(frozen=True)
@@ -26,7 +26,7 @@ class Schema:
     """What the source's columns were taken to mean. `dropped` gives the reason by column.
 
     Two tables share one of their `marks` when they are substantially the same data. `keyed` names
-    the columns behind `Table.key`, and `drawn_by` those behind the ids of ungrouped rows. With
+    the columns behind `Table.key`. With
     `repeats_by_chance`, equal keys do not mean the same row. `notes` say what reading set aside or
     assumed. `strays` holds, by column of numbers or dates, the words that were read as missing,
     each with its first row. `possible_groups` says, by column, why it might mark groups.
@@ -45,7 +45,6 @@ class Schema:
     strays: dict[str, dict[str, int]] = field(default_factory=dict)
     possible_groups: dict[str, str] = field(default_factory=dict)
     possible_times: tuple[str, ...] = ()
-    drawn_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -56,6 +55,10 @@ class Table:
     `key` is a uint64 hash of each row's content, unchanged by row order, file format or
     `data.drop`. `part` is the user's own split. `extra` holds `Config.extra_columns`: floats, or
     fixed-width text.
+
+    Only a whole table has the last three. `identifiers` (hashes) and `unused` (the columns that
+    are neither features nor targets) help to recognise its rows after an edit, and `kept_part`
+    holds the parts that they were then found to have.
     """
 
     schema: Schema
@@ -66,6 +69,9 @@ class Table:
     units: Units
     part: Array | None = None
     extra: dict[str, Array] = field(default_factory=dict)
+    identifiers: tuple[Array, ...] = ()
+    unused: dict[str, Array] = field(default_factory=dict)
+    kept_part: Array | None = None
 
     def __len__(self) -> int:
         return len(self.row)
@@ -80,4 +86,7 @@ class Table:
             units=self.units.take(rows),
             part=None if self.part is None else self.part[rows],
             extra={name: values[rows] for name, values in self.extra.items()},
+            identifiers=(),
+            unused={},
+            kept_part=None,
         )

@@ -63,7 +63,7 @@ def partition_count(table: Table, config: Config) -> int:
 def partition_at(table: Table, config: Config, index: int) -> Partition:
     repeat, fold = divmod(max(index - 1, 0), config.selection.folds)
     if config.selection.method != "nested":
-        part = _three_parts(table, config)
+        part = three_parts(table, config)
     elif table.part is not None:
         raise HeldoutError(
             "Nested cross-validation tests on every row, but `data.split` names the test rows.",
@@ -84,12 +84,13 @@ def partition_at(table: Table, config: Config, index: int) -> Partition:
     return Partition(development, test, assignment, repeat, drawn_from)
 
 
-def _three_parts(table: Table, config: Config) -> Array:
+def three_parts(table: Table, config: Config) -> Array:
     shares, seed = config.partition, derive_seed(config.seed, "partition")
     if table.part is None:
         _refuse_small_classes(table)
         wanted = [1 - shares.holdout - shares.test, shares.holdout, shares.test]
-        part = divide(table, wanted, seed, shares.gap)
+        kept = table.kept_part
+        part = divide(table, wanted, seed, shares.gap) if kept is None else kept.astype(int)
     else:
         part = table.part.astype(int)
         _refuse_leaky_split(table, part)
@@ -148,7 +149,7 @@ def _without_constants(table: Table, known: Array) -> Table:
 
 def _refuse_small_classes(table: Table) -> None:
     target = table.schema.target
-    if target.task not in ("binary", "multiclass"):
+    if not target.is_single_label:
         return
     noun = "group" if table.units.kind == "group" else "distinct row"
     counts = [len(np.unique(table.units.ids[table.y == k])) for k in range(len(target.classes))]

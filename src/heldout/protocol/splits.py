@@ -29,10 +29,10 @@ def divide(table: Table, shares: Sequence[float], seed: int, gap: float = 0) -> 
     """Each row's part, as an index into `shares`; UNUSED where time order leaves a row out."""
     wanted = np.asarray(shares, dtype=float) / sum(shares)
     ids, unit = np.unique(table.units.ids, return_inverse=True)
-    lot = _lots(ids, seed)
+    keys = _random_keys(ids, seed)
     if table.units.time is None:
-        return _stratified(unit, lot, _strata(table), wanted)[unit]
-    return _in_time(table, unit, lot, wanted, gap)
+        return _stratified(unit, keys, table.schema.target.kind.strata(table.y), wanted)[unit]
+    return _in_time(table, unit, keys, wanted, gap)
 
 
 def hold_out(table: Table, share: float, seed: int, gap: float = 0) -> Split:
@@ -63,35 +63,18 @@ def _checked(table: Table, split: Split) -> Split:
     )
 
 
-def _lots(ids: Array, seed: int) -> Array:
+def _random_keys(ids: Array, seed: int) -> Array:
     """A random number per unit that depends on that unit alone."""
     return mix(ids + np.uint64(derive_seed(seed, "lots") * 0x9E3779B97F4A7C15 % 2**64))
 
 
-def _strata(table: Table) -> Array:
-    """The class of each row; for several labels its rarest one; for numbers, none.
-
-    A numeric target is left alone: slicing it would make the test rows more alike than a new
-    sample, which the intervals assume they are.
-    """
-    y = table.y
-    match table.schema.target.task:
-        case "regression":
-            return np.zeros(len(y), dtype=int)
-        case "multilabel":
-            frequency = np.where(y == 1, y.sum(axis=0), np.inf)
-            return np.where(y.any(axis=1), frequency.argmin(axis=1) + 1, 0)
-        case _:
-            return y
-
-
-def _stratified(unit: Array, lot: Array, strata: Array, shares: Array) -> Array:
-    """Deal whole units, stratum by stratum, in the order of their lots."""
+def _stratified(unit: Array, keys: Array, strata: Array, shares: Array) -> Array:
+    """Deal whole units, stratum by stratum, in the order of their random keys."""
     sizes = np.bincount(unit)
     stratum = _unit_strata(unit, strata)
     part = np.empty(len(sizes), dtype=int)
     owed = np.zeros(len(shares))
-    order = np.lexsort((lot, stratum))
+    order = np.lexsort((keys, stratum))
     for members in np.split(order, np.flatnonzero(np.diff(stratum[order])) + 1):
         # Carrying the remainders keeps the totals right when there are many small strata.
         counts = _apportion(len(members), shares, owed)
@@ -123,7 +106,7 @@ def _apportion(count: int, shares: Array, owed: Array) -> Array:
     return np.asarray(counts)
 
 
-def _in_time(table: Table, unit: Array, lot: Array, shares: Array, gap: float) -> Array:
+def _in_time(table: Table, unit: Array, keys: Array, shares: Array, gap: float) -> Array:
     """Cut time at the shares, equal times together.
 
     With groups, the groups too are cut, in the order of their mean time, and a row is used only
@@ -138,7 +121,7 @@ def _in_time(table: Table, unit: Array, lot: Array, shares: Array, gap: float) -
     if table.units.kind != "group":
         return part
     sizes = np.bincount(unit)
-    order = np.lexsort((lot, np.bincount(unit, time) / sizes))
+    order = np.lexsort((keys, np.bincount(unit, time) / sizes))
     cohort = np.empty(len(sizes), dtype=int)
     cohort[order] = _cut(sizes[order], shares)
     return np.where(cohort[unit] == part, part, UNUSED)

@@ -19,7 +19,7 @@ def summarise(outcome: Outcome) -> dict[str, Any]:
     return {
         "format": FORMAT,
         "task": target.task,
-        "positive": target.classes[1] if target.task in ("binary", "multilabel") else None,
+        "positive": target.positive,
         "metric": estimates.metric,
         "method": outcome.config.selection.method,
         "level": estimates.level,

@@ -37,7 +37,6 @@ inference: {{level: 0.95, resamples: 2000, correction: holm}}
 analyses: []
 """
 
-WIDTH = 98
 HINTS = {
     "group": "patient_id # if a subject has several rows",
     "time": "visit_date # if the model will predict the future",
@@ -65,16 +64,7 @@ def _seal(text: str) -> str:
 def _entry(key: str, value: Any) -> list[str]:
     if isinstance(value, dict) and value:
         return [f"  {key}:", *(f"    {_yaml(k)}: {_yaml(v)}" for k, v in value.items())]
-    if key != "drawn_by":
-        return [f"  {key}: {_yaml(value)}"]
-    lines = ["  # These columns draw the test rows. Leave the list as it is when you add others."]
-    lines.append("  drawn_by: [")
-    for name in map(_yaml, value):
-        if len(lines[-1] + name) > WIDTH:
-            lines.append("    ")
-        lines[-1] += f"{name}, "
-    lines[-1] = lines[-1].removesuffix(", ") + "]"
-    return [line.rstrip() for line in lines]
+    return [f"  {key}: {_yaml(value)}"]
 
 
 def _yaml(value: Any) -> str:

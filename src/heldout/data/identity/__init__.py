@@ -1,0 +1,1 @@
+"""Recognise a table's rows after it has been edited, from a sketch that holds no values."""
