@@ -81,13 +81,16 @@ class _Matcher:
             return True
         certain = self.settled
         alignment, labels = self._labelled()
-        if not alignment:
-            alignment, share = self._search(certain)
-            if share < ENOUGH and len(certain) < max(FEWEST_PAIRS, self.smaller / 20):
-                return False
+        if len(alignment) < len(old.ranks) / 2:
+            searched, share = self._search(certain)
+            if share >= (PLENTY if alignment else ENOUGH):
+                alignment, labels = searched, labels.take(slice(0))
+        plenty_certain = len(certain) >= max(FEWEST_PAIRS, self.smaller / 20)
+        if plenty_certain and not alignment:
+            alignment = align(old, new, certain)
         if alignment:
             self._by_values(alignment, labels)
-        return True
+        return plenty_certain or len(labels) > 0 or len(self.settled) >= ENOUGH * self.smaller
 
     @property
     def finished(self) -> bool:
@@ -126,7 +129,8 @@ class _Matcher:
             others = Pairs(np.roll(labels.old, 1), labels.new)
             if alignment and len(labels) >= self.smaller / 20:
                 own, other = (distances(alignment, p.old, p.new) for p in (labels, others))
-                if own.mean() < other.mean() / 2 and np.mean(own + 1 < other) > 0.1:
+                telling = max(len(labels) / 10, min(15, len(labels) / 2))
+                if own.mean() < other.mean() / 2 and (own + 1 < other).sum() > telling:
                     fitting = labels.take(own <= 3 * np.median(own) + 1)
                     return align(self.old, self.new, fitting) or alignment, labels
         return [], self.named.take(slice(0))
@@ -201,22 +205,25 @@ class _Matcher:
 
     def _nearest_first(self, alignment: Alignment, limit: float) -> None:
         """Each old row goes to the nearest new row that wants it, and the others try again."""
+        wanted = np.zeros(len(self.new), dtype=bool)
         for _ in range(_ROUNDS):
             if self.finished:
-                return
+                break
             old, new = self.open_rows()
             found = find_neighbours(alignment, old, new)
             wanting = np.flatnonzero(found.distance <= limit)
             if not len(wanting):
-                return
+                break
             wanting = wanting[np.argsort(found.distance[wanting], kind="stable")]
             granted = join(found.pattern[old], found.chosen[wanting])
-            rows = wanting[granted.new]
-            self.settle(Pairs(old[granted.old], new[rows]))
+            self.settle(Pairs(old[granted.old], new[wanting[granted.new]]))
             close = found.next_distance - found.distance < _CLOSE_CALL
             close &= self.old.key[found.nearest] != self.old.key[found.runner_up]
             close |= _variety(found.pattern[old], self.old.key[old], found.chosen) > 1
-            self.doubtful[new[rows]] = close[rows]
+            self.doubtful[new[wanting]] |= close[wanting]
+            wanted[new[wanting]] = True
+        # A row that lost its match to a likelier one may yet be that row.
+        self.doubtful |= wanted & (self.partner == NONE)
 
     def _chance_distances(self, alignment: Alignment) -> list[float]:
         """How near to an open row an unrelated one comes: rarely, and usually."""
