@@ -3,14 +3,16 @@
 They use BLAKE2 and integer arithmetic, so they are the same on every machine and version.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from hashlib import blake2b
 
 import numpy as np
 
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.columns import Column
 from heldout.data.names import fold
 from heldout.data.numbers import number
+from heldout.data.table import Table
 from heldout.stats.arrays import Array
 
 
@@ -52,6 +54,25 @@ def matrix_hashes(x: Array) -> Array:
     blocks = np.array_split(x, 1 + x.size // 2**16)
     bits = (_number_bits(np.where(np.isnan(block), np.inf, block)) for block in blocks)
     return np.concatenate([mix(block + salts).sum(axis=1, dtype=np.uint64) for block in bits])
+
+
+def values_hash(table: Table, extra: Sequence[str] = ()) -> str:
+    """Of the values, row for row, whatever the columns' names and order or the labels' spelling."""
+    target, salts = table.schema.target, mix(np.arange(1, len(table) + 1, dtype=np.uint64))
+
+    def column_hash(values: Array, coded: bool) -> int:
+        if coded:
+            _, first, code = np.unique(values, return_index=True, return_inverse=True)
+            values = np.where(np.isnan(values), np.nan, first[code])
+        return int(mix(_number_bits(np.where(np.isnan(values), np.inf, values)) + salts).sum())
+
+    coded = (not COLUMN_KINDS[feature.kind].is_numeric for feature in table.schema.features)
+    hashes = (
+        sorted(map(column_hash, table.x.T, coded)),
+        [column_hash(y, target.is_classification) for y in table.y.reshape(len(table), -1).T],
+        [column_hash(table.extra[name], False) for name in extra],
+    )
+    return f"{text_hash(repr(hashes)):016x}"
 
 
 def _number_bits(values: Array) -> Array:

@@ -5,8 +5,7 @@ with commits and clones, and in git's own folder, which no checkout rolls back a
 temporary experiments share. The ledger is the union of the two.
 """
 
-import os
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -14,16 +13,17 @@ from typing import Any
 from heldout.errors import HeldoutError
 from heldout.study.files import json_bytes, read_json, write_whole
 from heldout.study.git import git
-from heldout.study.layout import LEDGER
+from heldout.study.layout import StudyPaths
 
-FORMAT = 1
+FORMAT = 2
+ENTRIES = f"{'[0-9a-f]' * 16}-{'[0-9a-f]' * 6}.json"
 
 
 @dataclass(frozen=True)
 class Look:
     """`id` stands for what was scored; looks that share one of their `marks` saw the same data.
 
-    `job` is the key of the evaluation that first made it.
+    `job` is the key of the evaluation that first made it. `same_as` is its id in format 1.
     """
 
     id: str
@@ -36,27 +36,44 @@ class Look:
     test_rows: int
     marks: list[str]
     format: int = FORMAT
+    same_as: str = ""
 
 
 def ledger_folders() -> list[Path]:
-    # DVC runs temporary and queued experiments in a repository of their own.
-    home = os.environ.get("DVC_ROOT") if ".dvc" in Path.cwd().parts else None
-    found = git(
-        "rev-parse", "--path-format=absolute", "--git-common-dir", "--show-prefix",
-        folder=home or ".",
-    )  # fmt: skip
-    if found is None:
-        return [LEDGER]
-    common, _, study = found.partition("\n")
-    return [Path(common, "heldout", study, "ledger"), LEDGER]
+    shared = shared_folder()
+    return [*([shared / "ledger"] if shared else []), StudyPaths().ledger]
+
+
+def shared_folder() -> Path | None:
+    """This study's place in git's own folder."""
+    # DVC runs temporary and queued experiments in a copy of the repository, inside .dvc/.
+    home = next((p.parent for p in reversed(Path.cwd().parents) if p.name == ".dvc"), Path.cwd())
+    common, study = git("rev-parse", "--git-common-dir", folder=home), git("rev-parse", "--show-prefix")
+    return None if common is None or study is None else (home / common / "heldout" / study).resolve()
+
+
+def shared_rows_folder(paths: StudyPaths) -> Path | None:
+    shared = shared_folder()
+    return shared and shared / paths.rows.name
+
+
+def rows_files(paths: StudyPaths) -> list[Path]:
+    """The rows file and its copies. A study that has just been named inherits the unnamed one."""
+    shared = shared_rows_folder(paths)
+    copies = sorted(shared.glob("*.lock")) if shared else []
+    inherited = [StudyPaths().rows] if paths.name and not paths.rows.exists() else []
+    return [paths.rows, *copies, *inherited]
 
 
 def read_looks(folders: list[Path]) -> list[Look]:
     """Oldest first; a look that was made twice keeps its first date."""
     copies = [look for folder in folders for look in _read(folder)]
+    earlier = {look.id: look.same_as for look in copies if look.same_as}
     first: dict[str, Look] = {}
     for look in sorted(copies, key=lambda look: (look.date, look.id, look.job)):
-        first.setdefault(look.id, look)
+        kept = first.setdefault(name := earlier.get(look.id, look.id), look)
+        if look.same_as == kept.id:
+            first[name] = replace(look, date=kept.date, commit=kept.commit)
     return list(first.values())
 
 
@@ -80,7 +97,7 @@ def on_same_data(looks: list[Look], marks: list[str]) -> list[Look]:
 
 
 def _read(folder: Path) -> list[Look]:
-    return [_read_look(path) for path in sorted(folder.glob("*.json"))]
+    return [_read_look(path) for path in sorted(folder.glob(ENTRIES))]
 
 
 def _read_look(path: Path) -> Look:
