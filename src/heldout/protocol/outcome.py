@@ -17,7 +17,10 @@ from heldout.stats.units import Units
 
 @dataclass(frozen=True)
 class Outcome:
-    """`characteristics` goes by part; `left_out` says why a default algorithm did not run."""
+    """`characteristics` goes by part; `left_out` says why a default algorithm did not run.
+
+    `test_explored` counts the test rows that served earlier as train or holdout rows.
+    """
 
     config: Config
     development: Development
@@ -29,6 +32,7 @@ class Outcome:
     evaluations: tuple[Evaluation, ...]
     estimates: Estimates
     verdicts: Verdicts
+    test_explored: int = 0
 
 
 def describe_parts(table: Table, parts: Partition) -> dict[str, Characteristics]:

@@ -1,10 +1,12 @@
 """A finished study as plain values: `summary.json` and `metrics.json`."""
 
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
 import numpy as np
 
+from heldout.data.checks import Check
 from heldout.data.table import PARTS, Schema
 from heldout.protocol.outcome import Outcome
 from heldout.protocol.partition import Assignment
@@ -48,11 +50,14 @@ def summarise(outcome: Outcome) -> dict[str, Any]:
             }
             for pair, claim in zip(estimates.comparisons, verdicts.comparisons, strict=True)
         ],
-        "checks": [asdict(check) for check in outcome.checks],
+        "checks": [
+            {"code": check.code, "status": check.status, "message": check.message}
+            for check in outcome.checks
+        ],
     }
 
 
-def flat_metrics(estimates: Estimates) -> dict[str, Any]:
+def flat_metrics(estimates: Estimates, checks: Sequence[Check] = ()) -> dict[str, Any]:
     """The few numbers that DVC compares between experiments."""
     metric, headline = estimates.metric, estimates.headline
     numbers = {
@@ -60,6 +65,7 @@ def flat_metrics(estimates: Estimates) -> dict[str, Any]:
         f"{metric}_low": headline.low,
         f"{metric}_high": headline.high,
     } | {f"{metric}_of_{name}": scores[metric].value for name, scores in estimates.scores.items()}
+    numbers |= {f"accepted_{check.code}": 1 for check in checks if check.status == "accepted"}
     return {name: value for name, value in numbers.items() if value is not None}
 
 
@@ -75,7 +81,7 @@ def _rows(outcome: Outcome) -> dict[str, int]:
     rows = row_counts(outcome.assignment, outcome.development.table.schema)
     # When nested, rows are tested in turn, so they count under both train and test.
     rows["test"] = len(np.unique(np.concatenate([e.row for e in outcome.evaluations])))
-    return rows
+    return rows | {"test_explored": outcome.test_explored}
 
 
 def _algorithm(outcome: Outcome, name: str) -> dict[str, Any]:

@@ -48,8 +48,13 @@ def shared_folder() -> Path | None:
     """This study's place in git's own folder."""
     # DVC runs temporary and queued experiments in a copy of the repository, inside .dvc/.
     home = next((p.parent for p in reversed(Path.cwd().parents) if p.name == ".dvc"), Path.cwd())
-    common, study = git("rev-parse", "--git-common-dir", folder=home), git("rev-parse", "--show-prefix")
-    return None if common is None or study is None else (home / common / "heldout" / study).resolve()
+    common, study = (
+        git("rev-parse", "--git-common-dir", folder=home),
+        git("rev-parse", "--show-prefix"),
+    )
+    return (
+        None if common is None or study is None else (home / common / "heldout" / study).resolve()
+    )
 
 
 def shared_rows_folder(paths: StudyPaths) -> Path | None:

@@ -85,7 +85,7 @@ def _protocol(config: Config) -> str:
 
 def _marks(config: Config, table: Table, rows: StudyRows) -> list[str]:
     """Studies of different names count each other's looks only if they have the same target."""
-    marks = {*table.schema.marks, *rows.marks}
+    marks = {*table.schema.marks, *rows.file.register.marks}
     if config.data.generator:
         # Drawing again from one generator until the result pleases is reuse too.
         marks.add(fingerprint(config.data.generator, config.data.params))

@@ -31,15 +31,6 @@ FORMAT = 2
 
 
 @dataclass(frozen=True)
-class StudyRows:
-    """`marks` are those of the table as the study first had it."""
-
-    placement: Placement
-    test_explored: int
-    marks: tuple[str, ...]
-
-
-@dataclass(frozen=True)
 class RowsFile:
     """Only the rows of a user's file can be edited, so only they must be matched."""
 
@@ -48,8 +39,24 @@ class RowsFile:
     register: Register
 
 
-def place_rows(table: Table, config: Config, paths: StudyPaths, record: bool = True) -> StudyRows:
-    """With `record`, the rows outside the test part count as explored from now on."""
+@dataclass(frozen=True)
+class StudyRows:
+    """A table's rows in their parts. `file` is what `record` will write to each of `paths`."""
+
+    placement: Placement
+    test_explored: int
+    file: RowsFile
+    paths: list[Path]
+
+    def record(self) -> None:
+        """From now on, the rows outside the test part count as explored."""
+        content = _bytes(self.file)
+        for path in self.paths:
+            if not path.exists() or path.read_bytes() != content:
+                write_whole(path, content)
+
+
+def place_rows(table: Table, config: Config, paths: StudyPaths) -> StudyRows:
     try:
         placement, register, explored = place(table, config, _recognised(table, config, paths))
     except UnmatchedRowsError as error:
@@ -58,15 +65,11 @@ def place_rows(table: Table, config: Config, paths: StudyPaths, record: bool = T
             "If these are the same rows, make fewer changes at once, with a run in between, and "
             f"keep the order of the rows. If this is another table, delete {paths.rows}.",
         ) from None
-    if record:
-        content = _bytes(RowsFile(FORMAT, bool(config.data.path), register))
-        # A copy for each draw, so that experiments that run at once overwrite nothing.
-        draw = fingerprint(register.marks, config.seed, config.partition.model_dump())
-        shared = shared_rows_folder(paths)
-        for path in [paths.rows, *([shared / f"{draw}.lock"] if shared else [])]:
-            if not path.exists() or path.read_bytes() != content:
-                write_whole(path, content)
-    return StudyRows(placement, explored, register.marks)
+    # A copy for each draw, so that experiments that run at once overwrite nothing.
+    draw = fingerprint(register.marks, config.seed, config.partition.model_dump())
+    copies = [shared / f"{draw}.lock"] if (shared := shared_rows_folder(paths)) else []
+    file = RowsFile(FORMAT, bool(config.data.path), register)
+    return StudyRows(placement, explored, file, [paths.rows, *copies])
 
 
 def _recognised(table: Table, config: Config, paths: StudyPaths) -> Recognition:

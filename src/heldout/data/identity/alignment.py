@@ -144,7 +144,9 @@ def _candidates(old: Sketch, new: FileView, pairs: Pairs) -> Iterator[set[int]]:
 
 
 def _unit_ranks(rows: Array) -> Array:
-    ranks = np.array([np.searchsorted(np.sort(row), row) for row in np.nan_to_num(rows, nan=-1e300)])
+    ranks = np.array(
+        [np.searchsorted(np.sort(row), row) for row in np.nan_to_num(rows, nan=-1e300)]
+    )
     centred = ranks - ranks.mean(axis=1, keepdims=True)
     return np.asarray(centred / np.maximum(np.linalg.norm(centred, axis=1, keepdims=True), 1e-9))
 

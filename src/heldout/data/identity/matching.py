@@ -179,7 +179,9 @@ class _Matcher:
         """A match to a pattern that stands for several different rows counts for less."""
         rivals = _variety(found.pattern, self.old.key, found.chosen)
         if self.new.repeats_by_chance:
-            rivals = np.minimum(rivals, _variety(found.chosen, self.new.key[found.new], found.chosen))
+            rivals = np.minimum(
+                rivals, _variety(found.chosen, self.new.key[found.new], found.chosen)
+            )
         return float(np.mean(found.clear / rivals) * len(self.new) / self.smaller)
 
     def _by_values(self, alignment: Alignment, labels: Pairs) -> None:

@@ -5,6 +5,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.config.registries import COLUMN_KINDS
+from heldout.data.checks.finding import CheckInput, CheckResult, Question
+from heldout.data.names import listing
 from heldout.data.table import Table
 from heldout.stats.arrays import Array
 
@@ -29,6 +31,39 @@ class Suspicion:
     formula: str = ""
 
 
+def target_leak(given: CheckInput) -> CheckResult:
+    target = given.rows.schema.target
+    if not (target.is_classification or target.is_regression):
+        return CheckResult("skipped", "This task has no single value to give away.")
+    if len(np.unique(given.rows.units.ids)) <= 10:
+        return CheckResult("skipped", "There are too few independent rows to tell.")
+    if not (found := find_leaks(given.rows)):
+        return CheckResult("passed", "No column predicts the outcome almost perfectly.")
+    if not (grave := [each for each in found if each.grave]):
+        advice = "Put under `data.drop` whatever would not be known when predicting."
+        return CheckResult("failed", f"{_described(found)} {advice}")
+    columns = list(dict.fromkeys(name for each in grave for name in each.columns))
+    these, them = ("these columns", "them") if len(columns) > 1 else ("this column", "it")
+    question = Question(
+        f"Will {these} be known at the time of prediction?",
+        f"If not, put {them} under `data.drop`.",
+        "If so",
+        {"drop": columns},
+    )
+    return CheckResult("failed", _described(grave), question)
+
+
+def _described(found: list[Suspicion]) -> str:
+    alone = [f"{each.columns[0]!r} ({each.share:.0%})" for each in found if not each.formula]
+    sentences = [f"The outcome is almost fully explained by {listing(alone)} alone."] * bool(alone)
+    sentences += [
+        f"The outcome is {each.formula} of {listing(list(map(repr, each.columns)))}."
+        for each in found
+        if each.formula
+    ]
+    return " ".join(sentences)
+
+
 def find_leaks(table: Table) -> list[Suspicion]:
     # Rows come in the order of their hashes, so the first ones are a random sample.
     table = table.take(np.arange(min(len(table), np.clip(_CELLS // table.x.shape[1], 200, _ROWS))))
@@ -41,24 +76,27 @@ def find_leaks(table: Table) -> list[Suspicion]:
 
 
 def _alone(table: Table, y: Array) -> list[Suspicion]:
-    """Single columns. One is grave if it looks derived from the target, and no other comes near.
+    """Columns that beat all others together. One is grave if by far, and if it looks derived.
 
     A code or a gap that follows the class, or a number that does so without exception, looks
     derived. So does a copy of a numeric target, also in bands.
     """
-    ordered, x = table.schema.target.is_regression, table.x
-    share = _explained(x.T, y, table.units.ids, ordered)
-    suspects = np.flatnonzero(share >= STRONG)[:_RIVAL_COLUMNS]
+    x, names = table.x, [feature.name for feature in table.schema.features]
+    share = _explained(x.T, y, table.units.ids, table.schema.target.is_regression)
+    suspects = np.argsort(-share)[: min((share >= STRONG).sum(), _RIVAL_COLUMNS)].tolist()
     coded = [j for j in suspects if _is_coded(table, j, y)]
-    derived = [j for j in suspects if share[j] >= (PERFECT + ordered / 100) or j in coded]
-    grave = set()
-    for j in sorted(derived, key=lambda j: -share[j])[:3]:
-        twins = [k for k in suspects if abs(np.corrcoef(_ranks(x[:, j]), _ranks(x[:, k]))[0, 1]) > 0.98]
-        rest = np.setdiff1d(np.arange(x.shape[1]), [*coded, *twins])
-        if x.shape[1] > 1 and 1 - share[j] < STANDS_OUT * (0.97 - _together(table, rest, share, y)):
-            grave |= {*twins, *coded}
-    names = [feature.name for feature in table.schema.features]
-    return [Suspicion((names[j],), float(share[j]), j in grave) for j in suspects]
+    derived = [j for j in suspects if share[j] >= PERFECT or j in coded]
+    found: dict[int, bool] = {}
+    for j in list(dict.fromkeys(derived + suspects))[: 3 * (len(names) > 1)]:
+        # Two leaks would vouch for each other.
+        ranks = _ranks(x[:, j])
+        alike = [k for k in suspects if abs(np.corrcoef(ranks, _ranks(x[:, k]))[0, 1]) > PERFECT]
+        alike += coded * (j in derived)
+        others = _together(table, np.setdiff1d(np.arange(len(names)), alike), share, y)
+        if share[j] > others + 0.03:
+            grave = j in derived and bool(1 - share[j] < STANDS_OUT * (1 - others))
+            found = dict.fromkeys(alike, grave) | found
+    return [Suspicion((names[j],), float(share[j]), grave) for j, grave in found.items()]
 
 
 def _is_coded(table: Table, column: int, y: Array) -> bool:
