@@ -25,8 +25,6 @@ from heldout.protocol.vetting import mistakes
 from heldout.seeds import derive_seed
 from heldout.stats.predictions import BASELINE, Target
 
-__all__ = ["Algorithm", "Candidates", "Roster", "resolve_algorithms"]  # TEMPORARY
-
 # Estimated seconds for one split. Above the first, a preset takes a leaner grid; above the
 # second, it is no default.
 COMFORTABLE = 20
@@ -219,6 +217,3 @@ def _too_slow(algorithm: Algorithm, shape: DataShape) -> str:
         f"it would take roughly {span} a split on {shape.rows:,} rows of {shape.columns:,} "
         "columns; list it under `algorithms` to run it anyway"
     )
-
-
-Roster = Candidates  # TEMPORARY

@@ -37,15 +37,6 @@ class FittedModel:
                 "Look for extreme values, or for missing or unseen ones that it was not fitted on.",
             ) from error
 
-    def plain(self) -> "FittedModel":  # TEMPORARY: use protocol.persistence
-        return self
-
-    @staticmethod
-    def from_plain(stored: Any) -> Any:  # TEMPORARY: use protocol.persistence
-        from heldout.protocol.format1 import migrate_model
-
-        return migrate_model(stored) if isinstance(stored, dict) else stored
-
 
 def refit(algorithm: Algorithm, params: Setting, development: Development) -> FittedModel:
     """Fit any setting, in the grid or not, on the rows `development.refit`."""
@@ -79,6 +70,3 @@ def _fit(algorithm: Algorithm, setting: Setting, table: Table) -> FittedModel:
 
     sample, target = model.predict(table.take(table.row.argsort()[:1])), table.schema.target
     return replace(model, rule=fit_decision_rule(algorithm.policy, target, sample, out_of_fold))
-
-
-Model = FittedModel  # TEMPORARY

@@ -58,7 +58,8 @@ def _with_every_value(settings: Sequence[Setting]) -> Iterator[Setting]:
 def _check_role(algorithm: Algorithm, estimator: Any, table: Table) -> None:
     target, found = table.schema.target, tags(estimator)
     wanted = target.kind.estimator_type
-    if (found and found.estimator_type not in (None, wanted)) or not hasattr(estimator, "predict"):
+    role = found and found.estimator_type
+    if role != wanted and (role or not hasattr(estimator, "predict")):
         raise HeldoutError(
             f"{algorithm.estimator} is no {wanted}, and the task is {target.task}.",
             f"Name a {wanted}, or set `data.task`.",

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cached_property
 from typing import Any, NoReturn
 
 import numpy as np
@@ -28,14 +27,8 @@ class StudyModel(BaseEstimator):  # type: ignore[misc]
 
     def __init__(self, features: list[str], reader: Any, pipeline: Any, rule: Any) -> None:
         self.features, self.reader, self.pipeline, self.rule = features, reader, pipeline, rule
-
-    @cached_property
-    def feature_names_in_(self) -> Array:
-        return np.array(self.features, dtype=object)
-
-    @property
-    def n_features_in_(self) -> int:
-        return len(self.features)
+        self.feature_names_in_ = np.array(features, dtype=object)
+        self.n_features_in_ = len(features)
 
     @property
     def estimators_(self) -> list[Any]:

@@ -2,6 +2,7 @@
 
 import inspect
 from collections.abc import Iterator
+from copy import deepcopy
 from functools import cache
 from typing import Any
 
@@ -66,7 +67,7 @@ def build(source: Any, given: Setting, seed: int, target: Target) -> Any:
             f"{getattr(source, '__name__', type(source).__name__)} has no `fit` method.",
             "Name an estimator's class, or an estimator object such as a pipeline.",
         )
-    given = {key.replace(".", "__"): clone(value, safe=False) for key, value in given.items()}
+    given = {key.replace(".", "__"): _unfitted_copy(value) for key, value in given.items()}
     if isinstance(source, type):
         known = signature(source)
         own = {key: given.pop(key) for key in list(given) if "__" not in key}
@@ -74,13 +75,21 @@ def build(source: Any, given: Setting, seed: int, target: Target) -> Any:
             own["random_state"] = seed
         estimator = source(**{key: _checked(source, known, key, own[key]) for key in own})
     else:
-        estimator = clone(source, safe=False)
+        estimator = _unfitted_copy(source)
     # A step is replaced before its parameters are set.
     for key in sorted(given, key=lambda key: key.count("__")):
         _assign(estimator, key, given[key])
     for part in components(estimator):
         _update(part, _conventions(part, seed, target))
     return estimator
+
+
+def _unfitted_copy(value: Any) -> Any:
+    try:
+        return clone(value, safe=False)
+    except RuntimeError:
+        # `clone` refuses a constructor that copies its parameters, as CatBoost's does.
+        return deepcopy(value)
 
 
 def _assign(estimator: Any, key: str, value: Any) -> None:
@@ -122,7 +131,7 @@ def _conventions(part: Any, seed: int, target: Target) -> Setting:
         for key in KEYED_BY_CLASS
         if isinstance(params.get(key), dict)
     }
-    if library := library_of(type(part)):
+    if library := library_of(part):
         return changes | library.changes(params, seed)
     if params.get("random_state", 0) is None:
         changes["random_state"] = seed

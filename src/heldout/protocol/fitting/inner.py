@@ -37,7 +37,7 @@ def fit_estimator(algorithm: Algorithm, table: Table, x: Any, y: Array, estimato
             estimator.set_params(early_stopping=True)
             return estimator.fit(x.take(split.fit, axis=0), y[split.fit], **held)
     if table.schema.target.is_multiclass and not np.bincount(y).all():
-        libraries = (library_of(type(part)) for part in components(estimator))
+        libraries = map(library_of, components(estimator))
         if any(library and library.needs_consecutive_classes for library in libraries):
             estimator = ConsecutiveClasses(estimator)
     estimator.fit(x, y)

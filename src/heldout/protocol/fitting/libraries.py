@@ -26,6 +26,7 @@ class Library:
     threads: tuple[str, ...]
     quiet: dict[tuple[str, ...], Any] = field(default_factory=dict)
     unused: str | None = None
+    forbidden_in_names: str = ""
     needs_consecutive_classes: bool = False
 
     def changes(self, params: Setting, seed: int) -> Setting:
@@ -40,6 +41,7 @@ LIBRARIES = {
         ("random_state", "seed"),
         ("n_jobs", "nthread"),
         unused=r"Parameters: \{ (.*) \} are not used",
+        forbidden_in_names="[]<",
         needs_consecutive_classes=True,
     ),
     "lightgbm": Library(
@@ -47,6 +49,7 @@ LIBRARIES = {
         ("n_jobs", "num_threads", "num_thread", "nthread", "nthreads"),
         {("verbose", "verbosity"): -1},
         unused=r"Unknown parameter: (\S+)",
+        forbidden_in_names='[]{}":,',
     ),
     "catboost": Library(
         ("random_seed", "random_state"),
@@ -59,14 +62,15 @@ LIBRARIES = {
 }
 
 
-def library_of(cls: type) -> Library | None:
+def library_of(source: Any) -> Library | None:
+    cls = source if isinstance(source, type) else type(source)
     packages = (ancestor.__module__.partition(".")[0] for ancestor in cls.__mro__)
     return next((LIBRARIES[name] for name in packages if name in LIBRARIES), None)
 
 
 def unused_parameters(estimator: Any) -> list[str]:
     """A library that takes any keyword tells only when fitting, so one tree is fitted to noise."""
-    library = library_of(type(estimator))
+    library = library_of(estimator)
     if not library or not library.unused:
         return []
     params = estimator.get_params()

@@ -84,6 +84,16 @@ def naming_step(name: str, transformer: Any, output: Any) -> Steps:
     return []
 
 
+def renaming_step(x: Any, forbidden: str) -> Steps:
+    """A step that puts `_` for the characters that a library refuses in a column's name."""
+    names = [str(name) for name in getattr(x, "columns", ())]
+    safe = [name.translate(dict.fromkeys(map(ord, forbidden), "_")) for name in names]
+    if safe == names:
+        return []
+    options = {"labels": [name.replace(" ", "_") for name in distinct_names(safe)], "axis": 1}
+    return [("safe names", FunctionTransformer(pd.DataFrame.set_axis, kw_args=options))]
+
+
 def as_array(x: Any) -> Array:
     return np.asarray(x.toarray()) if issparse(x) else np.array(x, order="C")
 
