@@ -19,8 +19,8 @@ from threadpoolctl import threadpool_limits
 
 from heldout.config import parse_config
 from heldout.data.collect import collect
+from heldout.learners.algorithm import load
 from heldout.protocol.algorithms import resolve_algorithms
-from heldout.protocol.fitting.classes import load
 from heldout.protocol.model import refit
 from heldout.protocol.partition import partition
 from heldout.protocol.selection import rank

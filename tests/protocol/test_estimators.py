@@ -65,7 +65,9 @@ def test_a_pipeline_gets_the_raw_columns_with_their_names_and_types(frame):
         ("passthrough", make_column_selector(dtype_include=bool)),
     )
     pipeline = Pipeline([("columns", columns), ("model", LogisticRegression())])
-    result = compare(frame, estimator=pipeline, grid={"model__C": stats.loguniform(0.1, 9)}, budget=4)
+    result = compare(
+        frame, estimator=pipeline, grid={"model__C": stats.loguniform(0.1, 9)}, budget=4
+    )
     best = result.summary["algorithms"]["it"]["params"]
     assert len(set(result.sweep.query("algorithm == 'it'").params)) == 4
     assert not hasattr(pipeline[-1], "coef_")

@@ -19,7 +19,11 @@ from heldout.protocol.tables import new_predictions
 
 WITHOUT_HELDOUT = """
 import sys
-sys.modules.update(dict.fromkeys(["heldout", "pyarrow", "pydantic", "own_model"]))
+class Absent:
+    def find_spec(self, name, *_):
+        if name in ("heldout", "pyarrow", "pydantic", "own_model"):
+            raise ModuleNotFoundError(name)
+sys.meta_path.insert(0, Absent())
 import joblib, pandas as pd
 frame = pd.read_csv("table.csv").iloc[:, ::-1].assign(extra="ignored")
 for name in sys.argv[1:]:

@@ -3,7 +3,7 @@ from itertools import permutations
 import pytest
 
 from heldout.errors import HeldoutError
-from heldout.protocol.algorithms import Algorithm
+from heldout.learners.algorithm import Algorithm
 from heldout.protocol.selection import rank, select, selection_checks
 from heldout.protocol.trials import Trial
 from heldout.stats.metrics import primary_metric

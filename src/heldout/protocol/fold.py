@@ -146,7 +146,7 @@ def _recorded(work: Callable[[], list[Predictions]]) -> list[FitResult]:
             results = work()
         except MemoryError:
             raise
-        except (Exception, SystemExit) as error:
+        except Exception as error:
             return [FitResult(None, describe(error))]
     notes = tuple(describe(warning.message) for warning in caught)
     if len(results) == 1:

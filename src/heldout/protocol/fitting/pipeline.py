@@ -22,7 +22,13 @@ from heldout.learners.outputs import METHODS, OutputFormat, side_by_side, sklear
 from heldout.protocol.fitting.estimators import build_estimator, components, takes_several_targets
 from heldout.protocol.fitting.inner import fit_estimator
 from heldout.protocol.fitting.libraries import library_of
-from heldout.protocol.fitting.preprocessing import Steps, as_array, column_steps, naming_step, renaming_step
+from heldout.protocol.fitting.preprocessing import (
+    Steps,
+    as_array,
+    column_steps,
+    naming_step,
+    renaming_step,
+)
 from heldout.protocol.fitting.steps import build_steps
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import BASELINE, Predictions
@@ -118,7 +124,9 @@ class PartialFit:
     def with_estimators(self, setting: Setting) -> tuple[FittedPipeline, Any]:
         """The finished pipeline, and the validation rows as its estimators take them."""
         library = library_of(self.algorithm.source(self.algorithm.estimator))
-        fit = self._fit_steps(renaming_step(self.x, library.forbidden_in_names)) if library else self
+        fit = (
+            self._fit_steps(renaming_step(self.x, library.forbidden_in_names)) if library else self
+        )
         return fit._as_frame_or_array(partial(PartialFit._fit_estimators, setting=setting))
 
     def training_data(self, setting: Setting) -> list[TrainingData]:

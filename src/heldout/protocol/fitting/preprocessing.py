@@ -114,7 +114,11 @@ def _raw_types(features: Sequence[Feature], native: bool) -> Any:
     categorical = [f for f in features if COLUMN_KINDS[f.kind].is_categorical]
     options = {
         "labels": {f.name: f.categories for f in categorical},
-        "nominal": {f.name for f in categorical if native or getattr(f, "nominal", 0)},
+        "nominal": {
+            f.name
+            for f in categorical
+            if getattr(f, "nominal", 0) or (native and typed_labels(f.categories).dtype != bool)
+        },
         "dates": [f.name for f in features if f.kind == "date"],
     }
     return FunctionTransformer(_restore_types, kw_args=options)
