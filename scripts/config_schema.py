@@ -54,6 +54,8 @@ class AsTyped(GenerateJsonSchema):
 def schema():
     found = Config.model_json_schema(schema_generator=AsTyped)
     found = {"$schema": AsTyped.schema_dialect, **found, "additionalProperties": True}
+    # Configs of format 1 have this key, which is accepted but no longer offered.
+    found["$defs"]["DataConfig"]["properties"]["drawn_by"] = {"deprecated": True}
     yaml, text = YAML(typ="safe", pure=True), io.StringIO()
     yaml.width = 100
     yaml.dump(json.loads(json.dumps(found)), text)  # through JSON, so that nothing is an alias

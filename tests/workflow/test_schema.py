@@ -15,7 +15,7 @@ SCHEMA = ROOT / "workflow/schemas/config.schema.yaml"
 EXAMPLES = [*ROOT.glob("examples/*.yaml"), *ROOT.glob("examples/*/config/config.yaml")]
 RIGHT = [
     *(path.read_text() for path in [ROOT / "config/config.yaml", *EXAMPLES]),
-    "data: {path: a.csv, target: 21, drop: notes, positive: true}\nseed:\nraw_files: [a, b]",
+    "data: {path: a.csv, target: 21, drawn_by: [a], drop: notes}\nseed:\nraw_files: [a, b]",
     "data: {}\nalgorithms: [knn, tree: {grid: {max_depth: [2]}}]\nanalyses: [importance]",
     "data: {}\nalgorithms: {knn: , tree: false}\nanalyses: {importance: {repeats: 3}, screen: }",
 ]

@@ -19,7 +19,8 @@ $defs:
         anyOf:
         - {type: string}
         - {type: 'null'}
-        description: A scikit-learn-compatible class, as `module.Class`.
+        description: A scikit-learn-compatible class, or an object such as a pipeline, as 
+          `module.name`. In Python, also the class or object itself.
       grid:
         anyOf:
         - {additionalProperties: true, type: object}
@@ -35,16 +36,17 @@ $defs:
         description: Fixed parameters.
       preprocess:
         anyOf:
-        - enum: [standard, none]
+        - enum: [standard, impute, none, raw]
           type: string
         - {type: 'null'}
-        description: '`standard` imputes medians and scales; `none` leaves numbers as they are. Both turn
-          categories into indicators, inside each fold.'
+        description: '`standard` imputes medians and scales, `impute` only imputes, and `none` leaves
+          numbers as they are; all three turn categories into indicators, inside each fold. `raw` changes
+          no column. Left out: `standard`, but a pipeline gets only what it lacks.'
       preset:
         anyOf:
         - {type: string}
         - {type: 'null'}
-        description: A preset to use under another name.
+        description: A preset to use under another name, or your own as `module.object`.
       search:
         anyOf:
         - enum: [grid, random, halving]
@@ -86,16 +88,7 @@ $defs:
         - {type: string}
         - {type: 'null'}
         description: One character, `tab` or `space`. Inferred when left out.
-      drawn_by:
-        anyOf:
-        - items:
-            type: [string, number, boolean]
-          type: array
-        - type: [string, number, boolean]
-        - {type: 'null'}
-        description: "The columns whose values draw each row's part, so that adding others moves no row.
-          Changing the list draws new test rows. Left out: all but identifiers, or 100 of them in a wider
-          table."
+      drawn_by: {deprecated: true}
       drop:
         anyOf:
         - items:

@@ -17,9 +17,8 @@ from heldout.study.fingerprints import unchanged
 from heldout.study.index import provenance, stored, study_paths
 from heldout.study.layout import CONFIG, StudyPaths
 from heldout.study.lock import lock_study
+from heldout.study.looks import PROTOCOL
 from heldout.study.versioning import track_with_dvc
-
-PROTOCOL = {"seed", "data", "partition", "selection", "algorithms", "decision"}
 
 
 def main(arguments: Namespace) -> None:

@@ -68,10 +68,11 @@ def _read_csv(path: Path) -> list[list[float | str]]:
 
 
 def _close(old: Any, new: Any) -> bool:
-    """Fields that only the newer version has do not count."""
+    """Fields that only the newer version has do not count, nor rows explored since the run."""
     match old, new:
         case dict(), dict():
-            return all(key in new and _close(value, new[key]) for key, value in old.items())
+            keys = old.keys() - {"test_explored"}
+            return all(key in new and _close(old[key], new[key]) for key in keys)
         case list(), list():
             return len(old) == len(new) and all(map(_close, old, new))
         case np.ndarray(), np.ndarray() if old.dtype.kind == new.dtype.kind == "f":

@@ -64,7 +64,10 @@ def track_with_dvc(data: list[Path], subdir: bool | None = None) -> list[str]:
             return [f"DVC fails in a path with braces. Move the study, then run: {later}"]
         # File by file: DVC can import nothing into a folder that it tracks as a whole.
         with repo, repo.scm_context(quiet=True):
-            repo.add([str(path) for path in data])
+            for path in data:
+                # `dvc add` would replace a user's link with a copy, or their import's record.
+                if not (path.is_symlink() or Path(f"{path}.dvc").exists()):
+                    repo.add(str(path))
     except DvcException as error:
         return [f"DVC does not track the data: {error}"]
     return []
