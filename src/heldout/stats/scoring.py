@@ -139,6 +139,3 @@ class Evaluator:
     def _resample(self, metrics: Sequence[Metric], models: list[Predictions]) -> list[list[Array]]:
         truth, unit = self.evaluations[0].truth, self.designs[0].unit
         return bootstrap.resample(metrics, truth, models, unit, self.inference.resamples, self.seed)
-
-
-Scorer = Evaluator  # TEMPORARY

@@ -94,6 +94,3 @@ def drifting(noise: Array, correlation: float | Array) -> Array:
     for row in range(1, len(series)):
         series[row] += correlation * series[row - 1]
     return np.asarray(series)
-
-
-Dial = EffectSize  # TEMPORARY
