@@ -18,6 +18,8 @@ def changes(before: dict[str, Any], now: dict[str, Any]) -> list[str]:
 
 
 def _leaves(node: Any, path: str) -> dict[str, Any]:
+    if node is None or node == []:  # as good as unset, which it is in an earlier version's config
+        return {}
     if not (isinstance(node, dict) and node):
         return {path: node}
     below = (_leaves(value, f"{path}.{key}".lstrip(".")) for key, value in node.items())

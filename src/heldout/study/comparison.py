@@ -19,6 +19,8 @@ from heldout.study.store import PUBLIC, is_whole, manifest
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 # These name the commit or the job that made them, so they are checked for damage only.
 PARTICULAR = ("provenance.json", "report.html", "look.json", NOTE)
+# Wording changes between versions, and more rows may have been explored since the run.
+NOT_COMPARED = {"message", "reason", "sentences", "test_explored"}
 
 
 class Match(IntEnum):
@@ -68,10 +70,10 @@ def _read_csv(path: Path) -> list[list[float | str]]:
 
 
 def _close(old: Any, new: Any) -> bool:
-    """Fields that only the newer version has do not count, nor rows explored since the run."""
+    """Fields that only the newer version has do not count."""
     match old, new:
         case dict(), dict():
-            keys = old.keys() - {"test_explored"}
+            keys = old.keys() - NOT_COMPARED
             return all(key in new and _close(old[key], new[key]) for key in keys)
         case list(), list():
             return len(old) == len(new) and all(map(_close, old, new))

@@ -42,7 +42,7 @@ def has_own_workflow(study: Path) -> bool:
 
 
 def place_of(table: Path, study: Path) -> Path:
-    """Its path in the study. One in a workflow stays where a rule may make it; others are copied."""
+    """Its path in the study. A table inside a workflow stays there, since a rule may make it."""
     table, study = Path(os.path.normpath(table)), Path(os.path.normpath(study))
     if has_own_workflow(study) and table.is_relative_to(study):
         return table.relative_to(study)
