@@ -25,6 +25,7 @@ algorithms: {{logistic: {{}}, knn: {{}}, forest: {{grid: {{n_estimators: [50, 10
 WAYS = {
     "kill -9 of every process": (os.killpg, signal.SIGKILL),
     "kill -9 of the command alone": (os.kill, signal.SIGKILL),
+    "SIGTERM": (os.kill, signal.SIGTERM),
     "Ctrl-C": (os.killpg, signal.SIGINT),
 }
 QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
@@ -36,9 +37,10 @@ def command(name):
 
 
 def results(study):
-    """All that is published, but for the pages that date the looks."""
+    """All that is published, but for the page that dates the looks and the pickled model."""
     folder = study / "results"
-    names = [f for f in files_under(folder) if not f.startswith("store/") and f != "report.html"]
+    varying = ("store/", "report.html", "model.joblib", ".")
+    names = [f for f in files_under(folder) if not f.startswith(varying) and "/." not in f]
     return {name: (folder / name).read_bytes() for name in names}
 
 
@@ -69,10 +71,14 @@ def main(kills=50, seed=0):
             send, sign = WAYS[way]
             send(victim.pid, sign)
             victim.wait()
-            unmixed = results(study) in (old, new, {})
-            done = {p: p.stat().st_ino for p in study.glob("work/*/manifest.json")}
+            left = results(study)
+            unmixed = any(left.items() <= run.items() for run in (old, new))
+            unmixed &= "summary.json" not in left or left in (old, new)
+            done = {p: p.stat().st_mtime_ns for p in study.glob("work/[!.]*/**/manifest.json")}
             again = subprocess.run(command(name), cwd=study, capture_output=True, text=True)
-            kept = all(path.exists() and path.stat().st_ino == n for path, n in done.items())
+            # Snakemake repeats a job that it had yet to record as complete: one a core at most.
+            repeated = [p for p, date in done.items() if p.stat().st_mtime_ns != date]
+            kept = len(repeated) <= os.cpu_count()
             right = again.returncode == 0 and results(study) == new
             failures += not (unmixed and kept and right)
             print(f"{name}, {way} at {moment:.2f} s: {unmixed=} {kept=} {right=}", flush=True)

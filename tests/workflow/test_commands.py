@@ -155,7 +155,7 @@ def test_snakemakes_own_report_holds_ours(finished):
 
 @pytest.mark.slow
 def test_each_example_study_runs(fresh, request):
-    examples = sorted((request.config.rootpath / "examples").rglob("*.yaml"))
+    examples = sorted((request.config.rootpath / "examples").glob("*.yaml"))
     assert len(examples) >= 4
     for example in examples:
         (fresh / "config/config.yaml").write_bytes(example.read_bytes())

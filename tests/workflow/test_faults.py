@@ -1,7 +1,12 @@
+import json
 import os
 import shutil
+import signal
 import sys
+import time
 
+import pandas as pd
+import psutil
 import pytest
 
 DIES_ONCE = """\
@@ -13,6 +18,85 @@ class Greedy(LogisticRegression):
             os.kill(os.getpid(), signal.SIGKILL)
         return super().fit(X, y)
 """
+FAULTY = """\
+import ctypes, os, pathlib, sys, threading, time
+from sklearn.linear_model import LogisticRegression
+class Segfaults(LogisticRegression):
+    def fit(self, X, y):
+        ctypes.string_at(0)
+class Exits(LogisticRegression):
+    def fit(self, X, y):
+        sys.exit(3)
+class Vanishes(LogisticRegression):
+    def fit(self, X, y):
+        if len(X) > 100:  # in the final fit alone
+            os._exit(4)
+        return super().fit(X, y)
+class Unpicklable(LogisticRegression):
+    def fit(self, X, y):
+        self.lock_ = threading.Lock()
+        return super().fit(X, y)
+class RaisesLate(LogisticRegression):
+    def predict_proba(self, X):
+        if any(pathlib.Path("ledger").glob("*.json")):
+            self.fail()
+        return super().predict_proba(X)
+    def fail(self):
+        raise KeyError("unseen")
+class SegfaultsLate(RaisesLate):
+    def fail(self):
+        ctypes.string_at(0)
+class Sleeps(LogisticRegression):
+    def fit(self, X, y):
+        if len(X) > 100:
+            pathlib.Path("asleep").write_text(str(os.getpid()))
+            time.sleep(3000)
+        return super().fit(X, y)
+"""
+CAUSES = {
+    "Segfaults": "SIGSEGV",
+    "Exits": "sys.exit(3)",
+    "Vanishes": "code 4",
+    "Unpicklable": "cannot be pickled",
+    "RaisesLate": "unseen",
+    "SegfaultsLate": "on the test rows: it crashed with SIGSEGV",
+}
+
+
+def test_faulty_estimators_fail_alone_and_the_next_best_is_chosen(fresh):
+    (fresh / "faulty.py").write_text(FAULTY)
+    faulty = {name: {"estimator": f"faulty.{name}"} for name in CAUSES}
+    weak = {"tree": {"grid": {"max_depth": [1]}}}
+    fresh.configure(algorithms=faulty | weak, analyses={"permutation": {"repeats": 19}})
+    fresh.sh("heldout run && heldout predict data/patients.csv --out out.csv")
+    [look] = (json.loads(path.read_text()) for path in (fresh / "ledger").glob("*.json"))
+    assert look["chosen"] == "RaisesLate"
+    assert (fresh.summary["chosen"], {*fresh.summary["algorithms"]}) == ("tree", {*weak, "baseline"})
+    assert pd.read_csv(fresh / "out.csv").probability_relapse.nunique() == 2
+    [check] = (check for check in fresh.summary["checks"] if check["code"] == "failed_fits")
+    for name, cause in CAUSES.items():
+        assert cause in check["message"].partition(f"{name},")[2].partition(" fit: ")[2][:120]
+
+
+@pytest.mark.parametrize("command", ["heldout run", pytest.param("snakemake", marks=pytest.mark.slow)])
+def test_sigterm_stops_a_run_and_its_jobs(fresh, command):
+    (fresh / "faulty.py").write_text(FAULTY)
+    fresh.configure(algorithms={"mine": {"estimator": "faulty.Sleeps"}})
+    running = fresh.start(f"exec {command}")
+    while not ((fresh / "asleep").exists() and (job := (fresh / "asleep").read_text())):
+        assert running.poll() is None
+        time.sleep(0.05)
+    running.send_signal(signal.SIGTERM)
+    output, _ = running.communicate(timeout=300)
+    assert running.returncode != 0
+    assert "Traceback" not in output
+    assert not psutil.pid_exists(int(job))
+    assert not list(fresh.path.glob("work/refit/mine/*/manifest.json"))
+
+
+def test_an_absurd_number_of_jobs_is_refused(fresh):
+    fresh.configure(selection={"method": "nested", "folds": 100, "repeats": 100})
+    assert "the limit is 25,000" in fresh.sh("heldout run", code=1)
 
 
 def test_a_job_killed_for_memory_is_explained_and_made_up(fresh):
@@ -48,8 +132,8 @@ def test_a_full_disk_is_explained_and_survived(fresh, original, tmp_path, share)
 
 @pytest.mark.slow
 def test_runs_killed_at_random_moments_end_alike(folder, request):
-    output = folder.sh(f"{sys.executable} {request.config.rootpath}/scripts/kills.py 3")
-    assert "3 of 3 kills" in output
+    output = folder.sh(f"{sys.executable} {request.config.rootpath}/scripts/kills.py 4")
+    assert "4 of 4 kills" in output
 
 
 @pytest.mark.slow
