@@ -10,7 +10,7 @@ from threadpoolctl import ThreadpoolController
 from heldout.analyses.findings import Context, Findings
 from heldout.analyses.registry import ANALYSES, requested
 from heldout.config import Config, parse_config
-from heldout.data.checks import Check
+from heldout.data.checks import Check, refuse_grave
 from heldout.data.collect import collect
 from heldout.protocol.evaluation import InMemory, working_candidates
 from heldout.protocol.outcome import Outcome, check_parts, describe_parts
@@ -23,6 +23,7 @@ from heldout.stats.verdicts import conclude
 class CheckedInMemory(InMemory):
     def check(self, parts: Partition) -> tuple[Check, ...]:
         self.checks = check_parts(parts.development, parts.assignment, self.config)
+        refuse_grave(self.checks)
         return self.checks
 
 

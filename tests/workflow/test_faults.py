@@ -71,14 +71,19 @@ def test_faulty_estimators_fail_alone_and_the_next_best_is_chosen(fresh):
     fresh.sh("heldout run && heldout predict data/patients.csv --out out.csv")
     [look] = (json.loads(path.read_text()) for path in (fresh / "ledger").glob("*.json"))
     assert look["chosen"] == "RaisesLate"
-    assert (fresh.summary["chosen"], {*fresh.summary["algorithms"]}) == ("tree", {*weak, "baseline"})
+    assert (fresh.summary["chosen"], {*fresh.summary["algorithms"]}) == (
+        "tree",
+        {*weak, "baseline"},
+    )
     assert pd.read_csv(fresh / "out.csv").probability_relapse.nunique() == 2
     [check] = (check for check in fresh.summary["checks"] if check["code"] == "failed_fits")
     for name, cause in CAUSES.items():
         assert cause in check["message"].partition(f"{name},")[2].partition(" fit: ")[2][:120]
 
 
-@pytest.mark.parametrize("command", ["heldout run", pytest.param("snakemake", marks=pytest.mark.slow)])
+@pytest.mark.parametrize(
+    "command", ["heldout run", pytest.param("snakemake", marks=pytest.mark.slow)]
+)
 def test_sigterm_stops_a_run_and_its_jobs(fresh, command):
     (fresh / "faulty.py").write_text(FAULTY)
     fresh.configure(algorithms={"mine": {"estimator": "faulty.Sleeps"}})

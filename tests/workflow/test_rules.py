@@ -142,7 +142,9 @@ def test_the_rules_name_every_input_of_their_jobs(fresh, made_up):
     fresh.configure(analyses=["sensitivity"])
     listing = fresh.sh("snakemake --dry-run --config 'algorithms={knn: {grid: {p: [1, 2e0]}}}'")
     listed = re.findall(r"input: (.*)\n.*output: work/\S+/(\w{16})/manifest", listing)
-    specs = {path.stem: json.loads(path.read_text()) for path in fresh.path.glob("work/specs/*.json")}
+    specs = {
+        path.stem: json.loads(path.read_text()) for path in fresh.path.glob("work/specs/*.json")
+    }
     jobs = {key: spec for key, spec in specs.items() if "stage" in spec}
     assert {key for _, key in listed} == jobs.keys()
     for files, key in listed:

@@ -147,6 +147,7 @@ rule export:
 rule bootstrap:
     """Intervals and paired tests."""
     input:
+        checks=study.planned(rules.check.output.checks),
         selection=study.planned(rules.evaluate.output.selection),
         evaluations=study.planned(rules.evaluate.output.evaluations),
     output:

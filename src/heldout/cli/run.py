@@ -18,7 +18,7 @@ from heldout.cli.progress import progress
 from heldout.config.loading import read_config
 from heldout.engine import worker
 from heldout.engine.console_summary import selection_text, study_text
-from heldout.engine.profile import upgrade_profile
+from heldout.engine.profile import PROFILE, upgrade_profile
 from heldout.engine.session import READY, open_session, refusals, sessions
 from heldout.errors import HeldoutError, explain_os_error, raise_all
 from heldout.study.fingerprints import source_hash
@@ -59,13 +59,17 @@ def make_table() -> None:
     if _has_own_rules() and SNAKEFILE.exists():
         upgrade_profile()
         target = str(study_paths().specs / READY)
-        command = [sys.executable, "-P", "-m", "snakemake", target, *_quietly(), "--cores", "all"]
+        command = [sys.executable, "-P", "-m", "snakemake", target, *_quietly(), *_profile()]
         if subprocess.call(command, stdout=sys.stderr):
             raise HeldoutError("The Snakefile could not make the table.", "See the message above.")
 
 
 def _has_own_rules() -> bool:
     return source_hash(SNAKEFILE) not in (source_hash(SKELETON / SNAKEFILE), FORMAT_1_SNAKEFILE)
+
+
+def _profile() -> list[str]:
+    return [] if PROFILE.parent.exists() else ["--workflow-profile", str(SKELETON / PROFILE.parent)]
 
 
 def _quietly() -> list[str]:
@@ -79,6 +83,7 @@ def reach(goal: str, extra: list[str]) -> list[Job]:
     if not extra and not _has_own_rules():
         session = open_session(read_config(CONFIG))
         if session.is_planned() and session.goal(goal) and (jobs := _reached(goal)):
+            session.record_rows(jobs[0])
             if goal == "explore":
                 print(selection_text(jobs))
             return jobs
@@ -104,7 +109,7 @@ def _snakemake(goal: str, words: list[str]) -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     signal.signal(signal.SIGTERM, lambda *_: None)
     worker.stop_on_signals(_interrupt)
-    sys.argv = ["snakemake", *words]
+    sys.argv = ["snakemake", *(words := [*_profile(), *words])]
     code: Any = 0
     try:
         with progress(goal):

@@ -16,7 +16,7 @@ def closing_jobs(plan: Plan, jobs: list[Job], looks: list[Look]) -> list[Job]:
     new = partial(new_job, megabytes=jobs[0].megabytes, study=jobs[0].study)
     if evaluate := next((job for job in jobs if job.stage == "evaluate"), None):
         # The study's own look may be yet to come, and must not change the key when it has.
-        others = [look.id for look in looks if look.job != evaluate.key]
+        others = [look.id for look in looks if not look.job.startswith(evaluate.content)]
         settings = plan.about | {"other_looks": others}
         conclude = new("conclude", "", settings, plan.outcome)
         replications = [_replication(plan, conclude, file) for file in plan.replications]

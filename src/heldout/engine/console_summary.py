@@ -27,7 +27,7 @@ def score(found: dict[str, Any]) -> str:
 
 def failed_checks(checks: Sequence[dict[str, Any]]) -> str:
     failed = [check for check in checks if check["status"] == "failed"]
-    return "\n".join(f"Check {check['code']} failed: {check['message']}" for check in failed)
+    return "\n".join(c.get("stop") or f"Check {c['code']} failed: {c['message']}" for c in failed)
 
 
 def selection_text(jobs: list[Job]) -> str:

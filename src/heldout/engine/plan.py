@@ -1,19 +1,46 @@
 """The jobs of a study, as far as its config, data and code decide them."""
 
 import json
+import os
 from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from heldout.study.files import read_json, write_whole
-from heldout.study.fingerprints import code_fingerprint, fingerprint, unchanged
+from heldout.study.files import copy_whole, read_json, write_whole
+from heldout.study.fingerprints import code_fingerprint, file_hash, fingerprint, unchanged
 from heldout.study.jobs import Job
 from heldout.study.layout import UNNAMED, StudyPaths
+from heldout.study.ledger import rows_files
 from heldout.study.own_code import installed_packages
 from heldout.study.reads import changed_reads
 
 JOB_LISTS = ("study", "simulation", "exploration")
+
+
+class PendingRows(NamedTuple):
+    """The new rows `file`, which only a real run copies to its `places`.
+
+    `before` has the hashes of the rows files from which it was made.
+    """
+
+    file: str
+    places: list[str]
+    before: dict[str, str | None]
+
+    def record(self) -> None:
+        for place in map(Path, self.places):
+            if file_hash(place) != file_hash(Path(self.file)):
+                copy_whole(Path(self.file), place)
+
+    def holds(self, paths: StudyPaths) -> bool:
+        now, recorded = rows_hashes(paths), dict.fromkeys(self.places, file_hash(Path(self.file)))
+        others = {name: digest for name, digest in self.before.items() if name in now}
+        return now in (self.before, others | recorded)
+
+
+def rows_hashes(paths: StudyPaths) -> dict[str, str | None]:
+    return {os.path.relpath(path): file_hash(path) for path in rows_files(paths)}
 
 
 @dataclass(frozen=True)
@@ -34,6 +61,7 @@ class Plan:
     models: dict[str, str]
     outcome: dict[str, list[str]]
     about: dict[str, Any]
+    rows: PendingRows
     results: dict[str, list[str]]
 
     def first(self, stage: str) -> Job:
@@ -43,11 +71,12 @@ class Plan:
         write_whole(path, json.dumps(self, default=vars).encode())
 
 
-def saved_plan(path: Path) -> Plan | None:
+def saved_plan(settings: dict[str, Any], paths: StudyPaths) -> Plan | None:
     with suppress(OSError, ValueError, TypeError, KeyError):
-        plain = read_json(path)
+        plain = read_json(plan_path(settings, paths))
+        plain["rows"] = PendingRows(*plain["rows"])
         plan = Plan(**plain | {name: [Job(**job) for job in plain[name]] for name in JOB_LISTS})
-        return plan if unchanged(plan.sources) else None
+        return plan if unchanged(plan.sources) and plan.rows.holds(paths) else None
     return None
 
 

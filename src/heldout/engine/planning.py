@@ -1,6 +1,7 @@
 """Turn a config into jobs, each fingerprinted by just what its outputs depend on."""
 
 import json
+import os
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -9,7 +10,7 @@ from heldout.analyses.registry import ANALYSES, requested
 from heldout.config import parse_config
 from heldout.data.collect import collect
 from heldout.data.table import Table
-from heldout.engine.plan import Plan, replication_files, replication_name
+from heldout.engine.plan import PendingRows, Plan, replication_files, replication_name, rows_hashes
 from heldout.engine.preflight import preflight
 from heldout.learners.algorithm import Algorithm
 from heldout.protocol.evaluation import origin_of
@@ -17,12 +18,14 @@ from heldout.protocol.partition import Development, Partition, partition_at, par
 from heldout.protocol.steps import Branch, Steps
 from heldout.protocol.sweep import plan_shards
 from heldout.stages.refit import FAILURES, MODEL
-from heldout.study.codec import content_hash, encode, load
-from heldout.study.fingerprints import file_hash, fingerprint
+from heldout.study.codec import content_hash, encode, load, save
+from heldout.study.fingerprints import file_hash
 from heldout.study.jobs import BASE_MEGABYTES, Job, new_job, outputs, store_spec
 from heldout.study.layout import StudyPaths
+from heldout.study.looks import look_basis
 from heldout.study.own_code import code_named_in
 from heldout.study.result_names import result_names
+from heldout.study.rows import place_rows
 from heldout.study.store import recover
 
 COPIES_OF_THE_TABLE = 8  # Reading text holds the file, its cells and the numbers at once.
@@ -55,7 +58,9 @@ class Planner(Steps[Plan]):
         self.jobs: list[Job] = []
         self.exploration: list[Job] = []
         self._code: dict[str, tuple[dict[str, str | None], dict[str, str]]] = {}
-        self.table = self._table()
+        collected = self._table()
+        self.rows = place_rows(collected, config, self.paths)
+        self.table = self.rows.placement.apply(collected)
         self.megabytes += COPIES_OF_THE_TABLE * self.table.x.nbytes // 2**20
         self.preflight = preflight(config, self.table)
         self.candidates, self.count = self.preflight.candidates, partition_count(self.table, config)
@@ -63,6 +68,8 @@ class Planner(Steps[Plan]):
         self.texts = {name: encode(a)[0] for name, a in self.candidates.algorithms.items()}
         self.specs = {name: store_spec(text, self.paths) for name, text in self.texts.items()}
         self.jobs.append(self._collect_job())
+        self.placement = f"heldout-placement-{content_hash(self.rows.placement)[:16]}.npz"
+        save(self.paths.specs / self.placement, self.rows.placement)
 
     def _table(self) -> Table:
         if recover((job := self._collect_job()).name, self.paths):
@@ -79,15 +86,14 @@ class Planner(Steps[Plan]):
 
     def partition(self, index: int) -> PlannedPartition:
         parts = partition_at(self.table, self.config, index) if index else self.preflight.partition
-        settings = {"config": self._sections("data", "seed", "partition", "selection")}
+        config = self._sections("data", "seed", "partition", "selection")
+        settings = {"config": config, "placement": self.placement, "index": index}
         inputs = {"table": self.jobs[0].output("table.npz")}
-        job = self._add(
-            "partition", f"fold {index}" * bool(index), settings | {"index": index}, inputs
-        )
+        job = self._add("partition", f"fold {index}" if index else "", settings, inputs)
         return PlannedPartition(index, parts, job, _hash_rows(parts.development))
 
     def check(self, split: PlannedPartition) -> Job:
-        config = self._sections("data", "seed", "partition", "selection", "inference")
+        config = self._sections("data", "seed", "partition", "selection", "inference", "accept")
         rows = {name: split.job.output(f"{name}.npz") for name in ("development", "assignment")}
         return self._add("check", "", {"config": config}, rows)
 
@@ -151,21 +157,23 @@ class Planner(Steps[Plan]):
 
     def evaluate(self, branches: list[Branch], check: Job) -> Inputs:
         """Gives the files that later jobs may read."""
+        look = look_basis(self.config, self.preflight.partition.development, self.rows)
         partitions = [
             {"models": _model_files(branch), "origin": origin_of(branch.parts.parts)}
             for branch in branches
         ]
-        settings = {"partitions": partitions, "scored": self._scored(), "marks": self._marks()}
+        settings = self.scoring | {"partitions": partitions, "look": look}
         inputs = {
             "test": outputs([branch.parts.job for branch in branches], "test.npz"),
             "selection": outputs([branch.selection for branch in branches], "selection.npz"),
             "models": [path for branch in branches for path in _model_files(branch).values()],
         }
-        job = self._add("evaluate", "", settings | self.scoring, inputs)
+        checks = {"checks": check.output("checks.npz")}  # They may stop it, but change no result.
+        job = self._add("evaluate", "", settings, inputs | checks, basis=inputs)
         return {
             **check.inputs,
             "characteristics": branches[0].parts.job.output("characteristics.npz"),
-            "checks": check.output("checks.npz"),
+            **checks,
             "selection": job.output("selection.npz"),
             "evaluations": job.output("evaluations.npz"),
             "look": job.output("look.json"),
@@ -174,7 +182,7 @@ class Planner(Steps[Plan]):
     def bootstrap(self, kept: Branch, known: Inputs) -> Plan:
         """And all that follows from the evaluation, but for the jobs that rest on the ledger."""
         config = self._sections("seed", "inference") | {"data": {}}
-        scored = {name: known[name] for name in ("selection", "evaluations")}
+        scored = {name: known[name] for name in ("checks", "selection", "evaluations")}
         bootstrap = self._add("bootstrap", "", self.scoring | {"config": config}, scored)
         known = known | {"estimates": bootstrap.output("estimates.npz")}
         models = _model_files(kept)
@@ -203,34 +211,20 @@ class Planner(Steps[Plan]):
                 "left_out": self.candidates.left_out,
                 "data": self.files,
                 "own_code": own_code,
+                "test_explored": self.rows.test_explored,
             },
+            rows=self._pending_rows(),
             results={
                 "publish": results,
                 "simulate": results + result_names(self.config, ["simulation"], []),
             },
         )
 
-    def _scored(self) -> dict[str, Any]:
-        """What, besides rows, features and the chosen settings, makes an evaluation a new look."""
-        searching = ("grid", "search", "budget")
-        fixed = {
-            name: kept
-            for name, entry in self.given.get("algorithms", {}).items()
-            if (kept := {key: value for key, value in entry.items() if key not in searching})
-        }
-        own_code = sorted(map(str, code_named_in(fixed)[0].values()))
-        rows = self.preflight.partition.development
-        fitted = content_hash(rows.table.key[rows.refit])
-        return {
-            "seed": self.config.seed,
-            "models": fingerprint(fixed, own_code, self._sections("decision"), fitted),
-        }
-
-    def _marks(self) -> list[str]:
-        """Drawing again from one generator until it pleases is reuse too."""
-        generator = self.config.data.generator
-        drawn = [fingerprint(generator, self.config.data.params)] if generator else []
-        return [*self.table.schema.marks, *drawn]
+    def _pending_rows(self) -> PendingRows:
+        file = self.paths.specs / f"heldout-rows-{content_hash(self.rows.file)[:16]}.lock"
+        replace(self.rows, paths=[file]).record()
+        places = [os.path.relpath(path) for path in self.rows.paths]
+        return PendingRows(str(file), places, rows_hashes(self.paths))
 
     def _analysis(self, name: str, known: Inputs) -> list[Job]:
         config = {k: v for k, v in self.given.items() if k not in ("analyses", "simulation")}

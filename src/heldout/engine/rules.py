@@ -118,9 +118,10 @@ class StudyRules:
         return inputs
 
     def _ancient(self, wildcards: Any, paths: list[str]) -> list[str]:
-        """Keys decide what is stale, never dates. A finished job waits for no missing input."""
-        finished = wildcards.key in self._session.finished
-        return [ancient(path) for path in paths if not finished or Path(path).exists()]
+        """Keys decide what is stale, never dates. A job that was copied needs no missing input."""
+        present = [path for path in paths if Path(path).exists()]
+        copied = present != paths and self._session.is_copy(wildcards.key)
+        return [ancient(path) for path in (present if copied else paths)]
 
     def listing(self, wildcards: Any) -> list[str]:
         """A missing input makes Snakemake prefer a rule of the user's that has the same output."""
@@ -142,7 +143,8 @@ class StudyRules:
 
     def publish(self, goal: str) -> None:
         try:
-            publish(self._session.goal(goal), self.paths)
+            self._session.record_rows((jobs := self._session.goal(goal))[0])
+            publish(jobs, self.paths)
         except (HeldoutError, OSError) as error:
             self._session.failures["publish"] = _explained(error)
             raise WorkflowError(str(_explained(error))) from None
@@ -152,4 +154,5 @@ class StudyRules:
             raise WorkflowError(f"This study makes no {output[0]}. Is its analysis in the config?")
 
     def show_selection(self) -> None:
-        print(selection_text(self._session.goal("explore")))
+        self._session.record_rows((jobs := self._session.goal("explore"))[0])
+        print(selection_text(jobs))

@@ -3,16 +3,17 @@
 import json
 import shutil
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from heldout.config import parse_config
 from heldout.engine import worker
 from heldout.engine.capacity import machine_capacity
 from heldout.engine.closing import closing_jobs
-from heldout.engine.plan import Plan, plan_path, saved_plan
+from heldout.engine.plan import PendingRows, Plan, plan_path, saved_plan
 from heldout.errors import HeldoutError
 from heldout.study.files import write_whole
-from heldout.study.jobs import BASE_MEGABYTES, CONTENT_DIGITS, Job, frozen_job, read_spec
+from heldout.study.jobs import BASE_MEGABYTES, Job, frozen_job, read_spec
 from heldout.study.layout import StudyPaths
 from heldout.study.ledger import ledger_folders, on_same_data, read_looks, record
 from heldout.study.lock import lock_study
@@ -52,6 +53,7 @@ class Session:
         self.finished: set[str] = set()
         self.failures: dict[str, HeldoutError] = {}
         self._plan: Plan | None = None
+        self._recorded = False
         self._jobs: dict[str, Job] = {}
         if leading:
             lock_study(self.paths)
@@ -59,7 +61,7 @@ class Session:
 
     def is_planned(self) -> bool:
         """Whether an earlier plan still holds."""
-        self._plan = self._plan or saved_plan(plan_path(self.settings, self.paths))
+        self._plan = self._plan or saved_plan(self.settings, self.paths)
         return self._plan is not None
 
     def goal(self, name: str) -> list[Job]:
@@ -83,9 +85,22 @@ class Session:
     def job(self, key: str) -> Job:
         return self._jobs.get(key) or frozen_job(key, self.paths)
 
+    def record_rows(self, job: Job) -> None:
+        """Before any rule does anything; so a dry run leaves the rows unexplored."""
+        if not self._recorded:
+            PendingRows(*job.context["rows"]).record()
+            self._recorded = True
+
+    def is_copy(self, key: str) -> bool:
+        return key in self.finished and _twin(self.job(key)) is not None
+
     def execute(self, key: str) -> None:
         """If an algorithm's code ends the process, run the job again with that as its failure."""
         job, crashes = self.job(key), dict[str, str]()
+        self.record_rows(job)
+        waiting = not all(Path(path).exists() for paths in job.inputs.values() for path in paths)
+        if waiting and _recover(job):
+            return  # A copy is not made to wait for its inputs, even when Snakemake repeats it.
         worker.start(many_jobs=self.leading)
         with _capacity.reserve(job.megabytes - SHARED_MEGABYTES):
             while True:
@@ -113,7 +128,7 @@ class Session:
         folders = ledger_folders()
         record(looks := read_looks(folders), folders)
         evaluate = plan.first("evaluate")
-        looks = on_same_data(looks, evaluate.settings["marks"])
+        looks = on_same_data(looks, evaluate.settings["look"]["marks"])
         if goal == "explore":
             if not (jobs := plan.exploration):
                 raise HeldoutError(
@@ -129,7 +144,7 @@ class Session:
                 jobs = jobs + plan.simulation
             jobs = jobs + closing_jobs(plan, jobs, looks)
             check_results(plan.results[goal], self.paths)
-        context = {"ledger": [str(folder) for folder in folders]}
+        context = {"ledger": [str(folder) for folder in folders], "rows": plan.rows}
         return [replace(job, context=context) for job in jobs]
 
 
@@ -140,9 +155,12 @@ def _recover(job: Job) -> bool:
     """
     if recover(job.name, job.paths):
         return True
-    pattern = f"{job.name.removesuffix(job.key)}{job.key[:CONTENT_DIGITS]}*"
-    for twin in [*job.paths.work.glob(pattern), *job.paths.store.glob(pattern)]:
-        if is_whole(twin):
-            copy_job(twin, job.folder)
-            return True
-    return False
+    if twin := _twin(job):
+        copy_job(twin, job.folder)
+    return twin is not None
+
+
+def _twin(job: Job) -> Path | None:
+    pattern = f"{job.name.removesuffix(job.key)}{job.content}*"
+    found = [*job.paths.work.glob(pattern), *job.paths.store.glob(pattern)]
+    return next((folder for folder in found if folder.name != job.key and is_whole(folder)), None)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from heldout.data.checks import Check, refuse_grave
 from heldout.protocol.choices import Selection
 from heldout.protocol.summary import flat_metrics
 from heldout.report.tables import to_csv
@@ -14,6 +15,7 @@ from heldout.study.jobs import Job
 
 
 def run(job: Job, out: Path) -> None:
+    refuse_grave(checks := read(job, "checks", tuple[Check, ...]))  # if `accept` has been undone
     config, selection = config_of(job), read(job, "selection", Selection)
     evaluations = read(job, "evaluations", tuple[Evaluation, ...])
     target, metric = typed(job.settings["target"], Target), job.settings["metric"]
@@ -27,5 +29,8 @@ def run(job: Job, out: Path) -> None:
     )
     make_public(
         out,
-        {"metrics.json": json_bytes(flat_metrics(estimates)), "plots/scores.csv": to_csv(scores)},
+        {
+            "metrics.json": json_bytes(flat_metrics(estimates, checks)),
+            "plots/scores.csv": to_csv(scores),
+        },
     )

@@ -1,6 +1,7 @@
 from dataclasses import asdict
 from pathlib import Path
 
+from heldout.data.checks import stopped_by
 from heldout.protocol.outcome import check_parts
 from heldout.protocol.partition import Assignment, Development
 from heldout.stages.exchange import config_of, read
@@ -13,4 +14,5 @@ def run(job: Job, out: Path) -> None:
     development = read(job, "development", Development)
     checks = check_parts(development, read(job, "assignment", Assignment), config_of(job))
     save(out / "checks.npz", checks)
-    (out / "checks.json").write_bytes(json_bytes([asdict(check) for check in checks]))
+    listed = [asdict(c) | {"stop": str(stopped_by(c)) if c.question else ""} for c in checks]
+    (out / "checks.json").write_bytes(json_bytes(listed))

@@ -68,6 +68,7 @@ def gather_outcome(job: Job, development: Development, verdicts: Verdicts) -> Ou
         evaluations=read(job, "evaluations", tuple[Evaluation, ...]),
         estimates=read(job, "estimates", Estimates),
         verdicts=verdicts,
+        test_explored=job.settings["test_explored"],
     )
 
 

@@ -1,23 +1,21 @@
 from dataclasses import asdict, dataclass
-from datetime import UTC, datetime
 from pathlib import Path
 
-import numpy as np
-
+from heldout.data.checks import Check, refuse_grave
 from heldout.data.table import Table
 from heldout.protocol.choices import Selection
 from heldout.protocol.evaluation import evaluate_branches
 from heldout.protocol.persistence import load_model
 from heldout.protocol.tables import predictions_table
 from heldout.report.tables import to_csv
-from heldout.stages.exchange import make_public, metric_of, read_all, running
+from heldout.stages.exchange import make_public, metric_of, read, read_all, running
 from heldout.stages.select import save_selection
 from heldout.stats.predictions import Predictions
-from heldout.study.codec import content_hash, save
+from heldout.study.codec import save
 from heldout.study.files import json_bytes
-from heldout.study.git import commit
 from heldout.study.jobs import Job
-from heldout.study.ledger import Look, record
+from heldout.study.ledger import record
+from heldout.study.looks import new_look
 
 
 @dataclass(frozen=True)
@@ -32,8 +30,9 @@ class StoredModel:
 
 
 def run(job: Job, out: Path) -> None:
+    refuse_grave(read(job, "checks", tuple[Check, ...]))
     tests, selections = read_all(job, "test", Table), read_all(job, "selection", Selection)
-    look = _look(job, tests, selections)
+    look = new_look(job.settings["look"], tests, selections, job.key, job.paths)
     record([look], [Path(folder) for folder in job.context["ledger"]])
     # Without its date and commit, so that the same evaluation gives the same bytes.
     (out / "look.json").write_bytes(json_bytes(asdict(look) | {"date": "", "commit": ""}))
@@ -48,33 +47,3 @@ def run(job: Job, out: Path) -> None:
     save(out / "evaluations.npz", evaluations)
     predictions = predictions_table(evaluations, tests[0].schema.target)
     make_public(out, {"tables/predictions.csv": to_csv(predictions)})
-
-
-def _look(job: Job, tests: list[Table], selections: list[Selection]) -> Look:
-    """Identified by what is scored, and by nothing that a new version of the code changes."""
-    settings = [
-        {
-            name: {"estimator": found.estimator, "params": found.candidates[found.best].params}
-            for name, found in sorted(selection.sweeps.items())
-            if found.best is not None
-        }
-        for selection in selections
-    ]
-    schema = tests[0].schema
-    # The same column read another way, as a category or with other cells missing, is another.
-    holes = np.isnan(tests[-1].x).sum(axis=0).tolist()
-    features = tests[-1].schema.features
-    read = sorted((f.name, f.kind, count) for f, count in zip(features, holes, strict=True))
-    columns = [read, schema.target.columns, schema.target.task]
-    rows = [np.sort(test.key) for test in tests]
-    return Look(
-        id=content_hash([rows, columns, settings, job.settings["scored"]])[:16],
-        date=datetime.now(UTC).isoformat(timespec="microseconds"),
-        commit=commit(),
-        job=job.key,
-        seed=job.settings["scored"]["seed"],
-        chosen=selections[0].chosen,
-        settings=settings[0],
-        test_rows=len(np.unique(np.concatenate([test.row for test in tests]))),
-        marks=job.settings["marks"],
-    )

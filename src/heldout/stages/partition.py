@@ -3,15 +3,17 @@ from pathlib import Path
 from heldout.data.table import Table
 from heldout.protocol.outcome import describe_parts
 from heldout.protocol.partition import partition_at
+from heldout.protocol.placement import Placement
 from heldout.protocol.tables import partition_table
 from heldout.report.tables import to_csv
 from heldout.stages.exchange import config_of, make_public, read
-from heldout.study.codec import save
+from heldout.study.codec import load, save
 from heldout.study.jobs import Job
 
 
 def run(job: Job, out: Path) -> None:
-    table = read(job, "table", Table)
+    placement = load(job.paths.specs / job.settings["placement"], Placement)
+    table = placement.apply(read(job, "table", Table))
     parts = partition_at(table, config_of(job), job.settings["index"])
     save(out / "development.npz", parts.development)
     save(out / "test.npz", parts.test)

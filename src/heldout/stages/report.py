@@ -3,7 +3,7 @@ from typing import Any
 
 from heldout.analyses.findings import Findings
 from heldout.protocol.partition import Development
-from heldout.report.dossier import Dossier, LookLine
+from heldout.report.data import LookRecord, ReportData
 from heldout.report.page import render
 from heldout.stages.conclude import gather_outcome
 from heldout.stages.exchange import make_public, read, read_all
@@ -21,16 +21,16 @@ def run(job: Job, out: Path) -> None:
         for listing in map(Path, job.inputs["figures"])
         for name in listing.read_bytes().decode().splitlines()
     }
-    make_public(out, render(gather_dossier(job), figures))
+    make_public(out, render(gather_report_data(job), figures))
 
 
-def gather_dossier(job: Job) -> Dossier:
+def gather_report_data(job: Job) -> ReportData:
     findings = tuple(read_all(job, "findings", Findings))
     graph = tuple(map(tuple, job.settings["graph"]))
     if "verdicts" not in job.inputs:
-        return Dossier(None, findings, provenance=versions(), graph=graph)
+        return ReportData(None, findings, provenance=versions(), graph=graph)
     development = read(job, "development", Development)
-    return Dossier(
+    return ReportData(
         gather_outcome(job, development, read(job, "verdicts", Verdicts)),
         findings,
         tuple(read_all(job, "replications", Findings)),
@@ -40,9 +40,9 @@ def gather_dossier(job: Job) -> Dossier:
     )
 
 
-def _line(look: Look) -> LookLine:
+def _line(look: Look) -> LookRecord:
     algorithms = tuple(look.settings)
-    return LookLine(
+    return LookRecord(
         look.date[:10], look.commit[:7], look.seed, look.chosen, algorithms, look.test_rows
     )
 

@@ -46,6 +46,11 @@ class Job:
         return "/".join(filter(None, [self.stage, subject, self.key]))
 
     @property
+    def content(self) -> str:
+        """Jobs that share it have the same outputs, wherever they read their inputs."""
+        return self.key[:CONTENT_DIGITS]
+
+    @property
     def title(self) -> str:
         return f"{self.stage} {self.label}".strip()
 
@@ -83,7 +88,8 @@ def new_job(
 ) -> Job:
     """`basis` is what the job depends on besides its settings and code; its inputs by default."""
     code = code_fingerprint()
-    content = fingerprint(stage, code, settings, basis or inputs, more.get("sources", {}))
+    text = json.dumps([stage, code, settings, basis or inputs, more.get("sources")], sort_keys=True)
+    content = fingerprint(re.sub(rf"(/[0-9a-f]{{{CONTENT_DIGITS}}})[0-9a-f]{{4}}/", r"\1/", text))
     key = content[:CONTENT_DIGITS] + fingerprint(inputs)[CONTENT_DIGITS:]
     return Job(stage, label, key, code, settings, inputs, **more)
 
