@@ -7,10 +7,13 @@ from io import BytesIO
 import pandas as pd
 import pytest
 
+import heldout
 from heldout.analyses.findings import Findings
 from heldout.data.checks import Check
 from heldout.report import page
 from heldout.report.data import ReportData
+from heldout.report.facts import Facts
+from heldout.report.sections import methods
 from heldout.report.sections.opening import opening
 from heldout.report.wording import verdict
 
@@ -128,3 +131,33 @@ def test_a_replications_verdict_stands_at_the_top(reports):
     other = Findings("site_b", facts={"verdict": "disagrees"})
     top = opening(replace(reports("binary").data, replications=(other,)))
     assert top.sentences[-1].endswith("site_b: disagrees.")
+
+
+def test_an_accepted_check_is_stated_beside_the_headline_and_in_the_methods(reports):
+    check = Check("target_leak", "accepted", "The column <boat> predicts the outcome.")
+    shown = altered(reports("binary"), checks=(check,))
+    score, caveat, *_ = verdict(shown.outcome)
+    assert "AUROC is" in score and "target_leak failed and was accepted" in caveat
+    assert check.message in caveat
+    assert caveat in section(shown, "verdict") and caveat in section(shown, "methods")
+    assert "1 of 1 checks failed" in section(shown, "verdict")
+    assert re.search(r"Leakage: features\s*left to the author", section(shown, "checklist"))
+
+
+def test_explored_test_rows_are_counted_and_not_called_a_first_look(reports):
+    fresh, shown = reports("binary"), altered(reports("binary"), test_explored=30)
+    words = "Of the 48 test rows, 30 served earlier as train or holdout rows"
+    assert words in verdict(shown.outcome)[1]
+    assert all(words in section(shown, anchor) for anchor in ("verdict", "methods", "checklist"))
+    assert "served earlier" not in fresh.html
+    for claim in ("first look", "looked at once"):
+        assert claim in fresh.html and claim not in shown.html
+
+
+def test_methods_say_which_algorithms_had_which_preprocessing():
+    frame = pd.DataFrame({"x": range(60), "site": list("abc") * 20, "y": [0, 0, 1, 1] * 15})
+    algorithms = {"logistic": {"grid": {"C": [1]}}, "tree": {"preprocess": "impute"}}
+    outcome = heldout.compare(frame, {"data": {"target": "y"}, "algorithms": algorithms}).outcome
+    text = methods.blocks(Facts(outcome), ReportData(outcome))[2].text
+    assert "standardised for logistic;" in text and "where missing for tree;" in text
+    assert "categories were one-hot encoded." in text

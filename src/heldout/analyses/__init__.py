@@ -51,6 +51,8 @@ class Analysis:
         every algorithm.
     validate
         Raises `HeldoutError`, before anything is fitted, if the analysis cannot serve this study.
+    tables, figures
+        Glob patterns for the names of its files, so that a run stops early if one is in the way.
     name
         Its key under `analyses`, which the registry fills in.
     """
@@ -63,6 +65,8 @@ class Analysis:
     tasks: Callable[[Any, Config], int] = lambda *_: 1
     searches: Callable[[Any, Config], float] = lambda *_: 1
     validate: Callable[[Context], None] = lambda _: None
+    tables: Sequence[str] = ()
+    figures: Sequence[str] = ()
     name: str = ""
 
     def check(self, config: Config, development: Development, candidates: Candidates) -> None:
@@ -97,7 +101,7 @@ def in_folder(package: str, **fields: Any) -> Analysis:
     """The analysis whose functions lie in that package's modules `compute` and `figures`."""
     names = ("compute:compute", "compute:summarise", "figures:blocks")
     compute, summarise, blocks = (deferred(f"{package}.{name}") for name in names)
-    return Analysis(**{"compute": compute, "summarise": summarise, "blocks": blocks} | fields)
+    return replace(Analysis(compute, summarise, blocks), **fields)
 
 
 def deferred(path: str) -> Callable[..., Any]:

@@ -93,9 +93,10 @@ def _lay_out(figure: Figure, ax: Axes) -> None:
     set_numeric_ticks(ax.xaxis, horizontal=True)
     set_numeric_ticks(ax.yaxis, horizontal=False)
     across = figure.get_figwidth() * 72
+    artists: list[Any] = [*ax.get_children(), *ax.containers]
     entries = {
         label: artist
-        for artist in (*ax.get_children(), *ax.containers)
+        for artist in artists
         if (label := artist.get_label()) and isinstance(label, str)
         # Matplotlib's own labels. A user's name may start with an underscore too.
         if not re.fullmatch(r"_(child\d+|container\d+|nolegend_)", label)

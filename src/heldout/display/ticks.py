@@ -28,7 +28,7 @@ class LinearLabels(Formatter):
         return [number(float(x), place(step * 1.001, 1) if step else None) for x in values]
 
 
-def log_label(x: float, pos: int | None = None) -> str:
+def log_label(x: float, _: float) -> str:
     if 1e-3 <= x < 1e5:
         return f"{x:,g}"
     mantissa, exponent = f"{x:.0e}".split("e")

@@ -17,7 +17,7 @@ UNDECIDED = {
 
 def verdict(outcome: Outcome) -> list[str]:
     facts = Facts(outcome)
-    parts = (_score, _baseline, _rivals, _scope, _best_on_test, _looks)
+    parts = (_score, accepted, explored, _baseline, _rivals, _scope, _best_on_test, _looks)
     return [sentence for part in parts if (sentence := part(facts))]
 
 
@@ -48,6 +48,25 @@ def _score(facts: Facts) -> str:
         f"The chosen model is {facts.chosen}, {among}{steady if rivals > 1 else ''}. "
         f"In nested cross-validation on {facts.sample}, "
         f"choosing anew in each fold, the {label} is {score}."
+    )
+
+
+def accepted(facts: Facts) -> str:
+    """The checks that would have stopped the study, had the config not accepted them."""
+    return " ".join(
+        f"The check {check.code} failed and was accepted, so the score holds only if that was "
+        f"right. {check.message}"
+        for check in facts.checks
+        if check.status == "accepted"
+    )
+
+
+def explored(facts: Facts) -> str:
+    if not (rows := facts.outcome.test_explored):
+        return ""
+    return (
+        f"Of the {facts.test_rows:,} test rows, {rows:,} served earlier as train or holdout rows "
+        "of this study. They may have guided its choices, so the score may be optimistic."
     )
 
 
@@ -139,7 +158,7 @@ def _scope(facts: Facts) -> str:
 def _looks(facts: Facts) -> str:
     looks = facts.outcome.verdicts.looks
     if looks <= 1:
-        return "This is the first look at test rows of these data."
+        return "" if explored(facts) else "This is the first look at test rows of these data."
     correction = "p-values are not corrected for that"
     if facts.outcome.config.inference.correct_for_looks:
         correction = f"every p-value is multiplied by {looks} to allow for them"

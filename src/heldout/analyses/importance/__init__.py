@@ -20,4 +20,11 @@ class ImportanceOptions(AnalysisOptions):
     )
 
 
-ANALYSIS = in_folder(__name__, options=ImportanceOptions, needs="selection", tasks=lambda *_: TASKS)
+ANALYSIS = in_folder(
+    __name__,
+    options=ImportanceOptions,
+    needs="selection",
+    tasks=lambda *_: TASKS,
+    tables=["importance"],
+    figures=["importance"],
+)

@@ -23,7 +23,7 @@ CELLS_AT_ONCE = 10_000_000
 
 
 def compute(context: Context, tasks: range) -> Iterator[Record]:
-    """The columns are dealt among the tasks."""
+    """The columns are shared among the tasks."""
     config, development, metric = context.config, context.development, metric_of(context)
     assert context.selection
     options, chosen = context.options, context.selection.chosen
@@ -41,7 +41,9 @@ def compute(context: Context, tasks: range) -> Iterator[Record]:
         evaluations.append(_repeated(parts[-1], models[-1], options.repeats, len(split.fit)))
     inference = config.inference.model_copy(update={"interval": "score"})
     evaluator = Evaluator(evaluations, table.schema.target, inference, seed)
-    intact = evaluator.score(metric, [evaluation.predictions["intact"] for evaluation in evaluations])
+    intact = evaluator.score(
+        metric, [evaluation.predictions["intact"] for evaluation in evaluations]
+    )
     columns = _columns(table.take(splits[0].fit), options.limit)
     for task in tasks:
         for column in columns[task::TASKS]:
@@ -50,7 +52,9 @@ def compute(context: Context, tasks: range) -> Iterator[Record]:
             shuffled = evaluator.score(
                 metric, [_shuffled(*p, column, options.repeats, rng) for p in pairs]
             )
-            loss = evaluator.difference(*(intact, shuffled)[:: 1 if metric.higher_is_better else -1])
+            loss = evaluator.difference(
+                *(intact, shuffled)[:: 1 if metric.higher_is_better else -1]
+            )
             found = evaluator.interval(metric, loss, shuffled.reason, config.inference.level, None)
             yield {
                 "task": task,

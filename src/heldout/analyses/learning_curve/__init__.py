@@ -25,4 +25,6 @@ ANALYSIS = in_folder(
     options=LearningCurveOptions,
     needs="selection",
     tasks=lambda options, _: 2 * options.repeats,
+    tables=["learning_curve", "capacity_curve", "capacity_best"],
+    figures=["learning-curve", "capacity-*"],
 )

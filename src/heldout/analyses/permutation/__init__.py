@@ -15,5 +15,9 @@ class PermutationOptions(AnalysisOptions):
 
 
 ANALYSIS = in_folder(
-    __name__, options=PermutationOptions, tasks=lambda options, _: 1 + options.repeats
+    __name__,
+    options=PermutationOptions,
+    tasks=lambda options, _: 1 + options.repeats,
+    tables=["permutation"],
+    figures=["permutation"],
 )

@@ -8,4 +8,9 @@ class ScreenOptions(AnalysisOptions):
     """One test per feature, at the level that `inference.level` sets."""
 
 
-ANALYSIS = in_folder(__name__, options=ScreenOptions)
+ANALYSIS = in_folder(
+    __name__,
+    options=ScreenOptions,
+    tables=["screen", "screen_counts"],
+    figures=["screen", "screen-image"],
+)

@@ -17,4 +17,6 @@ ANALYSIS = in_folder(
     options=SensitivityOptions,
     needs="evaluation",
     tasks=lambda options, _: 3 * options.repeats,
+    tables=["sensitivity", "sensitivity_runs"],
+    figures=["sensitivity-scores", "sensitivity-winners"],
 )

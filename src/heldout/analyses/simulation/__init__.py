@@ -25,4 +25,6 @@ ANALYSIS = in_folder(
     searches=_searches_of_a_replicate,
     validate=deferred(f"{__name__}.compute:validate"),
     summarise=deferred(f"{__name__}.power:summarise"),
+    tables=["power", "size_needed", "protocols", "simulation_choices", "simulation_failures"],
+    figures=["simulation-*"],
 )

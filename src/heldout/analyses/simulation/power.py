@@ -137,7 +137,7 @@ def _finite(values: Iterable[float]) -> tuple[float | None, float | None]:
 
 
 def _sound(rows: list[Record], config: Config) -> bool:
-    """Whether false findings and missed true scores stay within three standard errors of their limit."""
+    """Whether false findings and missed coverage stay within three standard errors of the limit."""
     alpha = 1 - config.inference.level
     limit = alpha + 3 * np.sqrt(alpha * (1 - alpha) / config.simulation.replicates)
     missed = [1 - row["coverage"] for row in rows if row["coverage"] is not None]

@@ -22,4 +22,6 @@ ANALYSIS = in_folder(
     options=SubgroupsOptions,
     needs="evaluation",
     validate=deferred(f"{__name__}.compute:validate"),
+    tables=["subgroups"],
+    figures=["subgroups-*"],
 )

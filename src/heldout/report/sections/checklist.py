@@ -7,6 +7,7 @@ from heldout.report.data import ReportData
 from heldout.report.facts import Facts
 from heldout.report.sections.data import flow
 from heldout.report.sections.methods import References, splitting
+from heldout.report.wording import explored
 from heldout.stats.numbers import count, listed
 
 FILLED, CHECKED, AUTHOR = Tag("filled"), Tag("checked"), Tag("left to the author")
@@ -55,7 +56,9 @@ def _items(facts: Facts, report: ReportData) -> Iterator[Item]:
     )
     yield _checked(facts, "Uncertainty: size", "few_test_cases")
     looks = count(outcome.verdicts.looks, "look")
-    if report.looks:
+    if reused := explored(facts):
+        yield "Reuse of test rows", AUTHOR, f"{reused} Say why the rows were divided again."
+    elif report.looks:
         yield "Reuse of test rows", FILLED, f"The ledger holds {looks}; see Provenance."
     else:
         yield "Reuse of test rows", AUTHOR, "No ledger was kept. Say how often the study was run."

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from heldout.config.registries import COLUMN_KINDS
+from heldout.analyses.association import feature_columns
 from heldout.data.table import Table
 from heldout.display.blocks import Block, Chart, ChartData
 from heldout.display.plots import name_rows
@@ -16,7 +16,6 @@ from heldout.stats.arrays import Array
 
 OTHERS = "(others)"
 MOST_CLASSES = 26
-COMMONEST_CATEGORIES = 8
 
 
 def charts(facts: Facts) -> list[Block]:
@@ -50,7 +49,7 @@ def charts(facts: Facts) -> list[Block]:
 def _map(table: Table, seed: int, ax: Axes) -> ChartData:
     from sklearn.utils.extmath import randomized_svd
 
-    matrix = _standardised(_encoded(table))
+    matrix = _standardised(feature_columns(table.x, table.schema.features)[0])
     state = int(derive_rng(seed, "report", "components").integers(2**31))
     left, sizes, _ = randomized_svd(matrix, 2, n_iter=5, random_state=state)
     x, y = (rounded(component) for component in (left * sizes).astype(float).T)
@@ -65,20 +64,6 @@ def _map(table: Table, seed: int, ax: Axes) -> ChartData:
     across, up = (f"PC{k + 1} ({share:.0%} of the variance)" for k, share in enumerate(explained))
     ax.set(xlabel=across, ylabel=up)
     return {"pc1": x, "pc2": y, "kind": np.array(names)[kind]}
-
-
-def _encoded(table: Table) -> Array:
-    """Numbers as they are, and a column for each of a category's commonest values."""
-    named = np.array(
-        [not COLUMN_KINDS[feature.kind].is_numeric for feature in table.schema.features]
-    )
-    columns = [table.x[:, ~named]]
-    for codes in table.x[:, named].T:
-        values, counts = np.unique(codes, return_counts=True)
-        columns.append(
-            codes[:, None] == values[np.argsort(-counts, kind="stable")[:COMMONEST_CATEGORIES]]
-        )
-    return np.hstack(columns, dtype=float)
 
 
 def _standardised(matrix: Array) -> Array:

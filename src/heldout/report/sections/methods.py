@@ -1,7 +1,9 @@
 """A methods paragraph, written from what ran."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
+from heldout.config.registries import COLUMN_KINDS
 from heldout.display.blocks import Block, Items, Text
 from heldout.protocol.selection import TIES
 from heldout.report.data import ReportData
@@ -9,6 +11,7 @@ from heldout.report.facts import Facts, kind_of
 from heldout.report.sections.data import flow
 from heldout.report.sections.findings import title
 from heldout.report.sections.opening import source
+from heldout.report.wording import accepted, explored
 from heldout.stats import numbers
 from heldout.stats.numbers import count, listed
 from heldout.stats.predictions import BASELINE
@@ -23,6 +26,10 @@ SOFTWARE = {
     "Snakemake": ("Mölder et al. (2021), F1000Research 10, 33",),
 }
 SEARCHES = {"grid": "", "random": " drawn at random", "halving": " by successive halving"}
+PREPROCESSING = {
+    "standard": "imputed by their median where missing and standardised",
+    "impute": "imputed by their median where missing",
+}
 STEPS = {"select": "univariate feature selection", "pca": "PCA", "nmf": "NMF"}
 
 
@@ -112,16 +119,21 @@ def _algorithms(facts: Facts) -> str:
 
 def _fitting(facts: Facts) -> list[str]:
     config, table = facts.outcome.config, facts.outcome.development.table
-    names = [name for name in facts.outcome.selection.sweeps if name != BASELINE]
-    own = config.algorithms
-    raw = [n for n in names if n in own and (own[n].preprocess == "none" or own[n].column)]
-    kinds = {feature.kind for feature in table.schema.features}
-    done = []
-    if kinds - {"category"} and len(raw) < len(names):
-        but = f" (except for {listed(raw)})" if raw else ""
-        done.append(f"numbers were imputed by their median where missing and standardised{but}")
-    if "category" in kinds and any(name not in own or not own[name].column for name in names):
-        done.append("categories were one-hot encoded")
+    own, by_preprocessing = config.algorithms, defaultdict[str, list[str]](list)
+    for name, sweep in facts.outcome.selection.sweeps.items():
+        if name != BASELINE:
+            by_preprocessing["raw" if name in own and own[name].column else sweep.preprocess] += [
+                name
+            ]
+    kinds = [COLUMN_KINDS[feature.kind] for feature in table.schema.features]
+    done = [
+        f"numbers were {words}" + f" for {listed(names, 30)}" * (len(by_preprocessing) > 1)
+        for key, words in PREPROCESSING.items()
+        if (names := by_preprocessing.get(key)) and any(kind.is_numeric for kind in kinds)
+    ]
+    if any(kind.is_categorical for kind in kinds) and by_preprocessing.keys() - {"raw"}:
+        raw = by_preprocessing.get("raw")
+        done.append(f"categories were one-hot encoded{f' except for {listed(raw)}' if raw else ''}")
     for name, entry in own.items():
         if entry.steps:
             done.append(f"{name} was preceded by {listed(STEPS.get(s, s) for s in entry.steps)}")
@@ -178,9 +190,8 @@ def _inference(facts: Facts, references: References) -> list[str]:
     if (correction := SOURCES.get(inference.correction)) and correction.description in family:
         family = family.replace(correction.description, references.method(inference.correction))
     sentences.append(family)
-    if looks <= 1:
-        sentences.append("The test rows were looked at once.")
-    return sentences
+    once = "The test rows were looked at once." * (looks <= 1)
+    return [*sentences, explored(facts) or once, accepted(facts)]
 
 
 def _further(report: ReportData) -> str:

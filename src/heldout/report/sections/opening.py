@@ -1,6 +1,5 @@
 """The top of the page: the title, the verdict, and the checks that failed."""
 
-from collections import Counter
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -32,9 +31,8 @@ def opening(report: ReportData) -> Opening:
     outcome, facts = report.outcome, Facts(report.outcome)
     features = len(outcome.development.table.schema.features)
     size = f"{count(len(outcome.assignment.row), 'row')}, {count(features, 'feature')}"
-    statuses = Counter(check.status for check in outcome.checks)
-    ran = statuses["passed"] + statuses["failed"]
-    failed = f"{statuses['failed']} of {ran} checks failed"
+    ran = sum(check.status in ("passed", "failed", "accepted") for check in facts.checks)
+    failed = tuple(check for check in facts.checks if check.status in ("failed", "accepted"))
     title = f"Predicting {numbers.listed(facts.target.columns, limit=3)}"
     if facts.target.is_binary and not facts.target.classes[1].isdigit():
         title += f": {facts.target.classes[1]} or {facts.target.classes[0]}"
@@ -47,8 +45,10 @@ def opening(report: ReportData) -> Opening:
         f"{source(outcome.config)} · {facts.target.kind.label} · {size}",
         _highlights(facts),
         (*verdict(outcome), *replicated),
-        failed if statuses["failed"] else f"All {ran} checks that apply passed",
-        tuple(check for check in facts.checks if check.status == "failed"),
+        f"{len(failed)} of {ran} checks failed"
+        if failed
+        else f"All {ran} checks that apply passed",
+        failed,
     )
 
 
@@ -67,9 +67,13 @@ def _highlights(facts: Facts) -> tuple[tuple[str, str, str], ...]:
     span = f"{facts.level} interval {numbers.bounds(headline)}"
     beats = "Yes" if verdicts.headline.significant else "No evidence"
     score = f"{'Nested' if facts.nested else 'Test'} {facts.label}"
+    explored = facts.outcome.test_explored
+    sample = facts.sample + f", {explored:,} of them explored earlier" * bool(explored)
+    if accepted := [check.code for check in facts.checks if check.status == "accepted"]:
+        span += f"; {numbers.listed(accepted)} accepted"
     return (
         ("Chosen model", facts.chosen, f"picked {facts.chosen_on}"),
         (capital(score), numbers.value(headline), span),
         ("Beats the baseline", beats, numbers.p_clause(verdicts.headline.p_adjusted)),
-        ("Looks at test rows", str(verdicts.looks), facts.sample),
+        ("Looks at test rows", str(verdicts.looks), sample),
     )
