@@ -48,7 +48,7 @@ def test_power_truth_and_error_rates_agree_with_theory(simulate):
     assert row["test_optimism"] == pytest.approx(0, abs=3 * row["test_optimism_se"])
 
 
-def test_choosing_among_many_flatters_whichever_way_the_metric_runs(simulate):
+def test_choosing_among_many_is_optimistic_whichever_way_the_metric_runs(simulate):
     many = {f"knn{k}": {"preset": "knn", "grid": {"n_neighbors": [k]}} for k in (1, 2, 3)}
     many |= {"tree": {"grid": {"max_depth": [2, 4, 8], "max_features": [1, 2, 3]}}}
     found = simulate(
