@@ -26,5 +26,6 @@ for name in ("DejaVuSans.ttf", "DejaVuSans-Bold.ttf"):
     for record in font["name"].names:
         if record.nameID in (1, 3, 4, 6):  # The licence asks that a changed font be renamed.
             record.string = record.toUnicode().replace("DejaVu", "Heldout")
-    font["OS/2"].usWeightClass = 700 if "Bold" in name else 400  # Matplotlib warns of DejaVu's 380.
+        elif record.toUnicode() == "Book":  # Matplotlib would take it for a lighter weight.
+            record.string = "Regular"
     font.save(FOLDER / name.replace("DejaVu", "Heldout"))

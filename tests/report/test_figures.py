@@ -222,3 +222,19 @@ def test_pdfs_embed_truetype_and_have_the_same_bytes_in_another_process(monkeypa
         files.append(subprocess.check_output([sys.executable, "-c", code]))
     assert files[0] == files[1]
     assert b"/FontFile2" in files[0] and b"/Type3" not in files[0]
+
+
+@pytest.mark.parametrize(
+    "draw",
+    [
+        partial(forest, [("a", Interval(None, None, None), "red")], "", None),
+        partial(forest, [("a", Interval(np.inf, -np.inf, np.inf), "red")] * 2, "", 0),
+        lambda ax: name_rows(ax, []),
+        lambda ax: (ax.plot([1, 100], [np.nan] * 2), ax.set_xscale("log")),
+        lambda ax: (ax.set_xscale("log"), ax.plot([1e-300, 1e30], [0, 1])),
+    ],
+)
+@pytest.mark.filterwarnings("error")
+def test_a_figure_with_nothing_to_show_is_drawn_quietly(draw, caplog):
+    assert b"nan" not in svg_of(Chart("empty", "", "", lambda ax: draw(ax) and {}))
+    assert not caplog.records

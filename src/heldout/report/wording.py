@@ -82,13 +82,14 @@ def _baseline(facts: Facts) -> str:
     p = numbers.p_clause(claim.p_adjusted)
     if outcome.verdicts.looks > 1 and outcome.config.inference.correct_for_looks:
         p += f" after correcting for {outcome.verdicts.looks} looks"
+    it = "The model" if accepted(facts) or explored(facts) else "It"
     if not claim.significant:
-        return f"It has not been shown to beat {baseline} ({p})."
+        return f"{it} has not been shown to beat {baseline} ({p})."
     low, high = outcome.estimates.headline.low, outcome.estimates.headline.high
     chance = score.value if score else None
     if low is not None and high is not None and chance is not None and low <= chance <= high:
-        return f"It beats {baseline} ({p}), though the more cautious interval reaches that score."
-    return f"It beats {baseline} ({p})."
+        return f"{it} beats {baseline} ({p}), though the more cautious interval reaches that score."
+    return f"{it} beats {baseline} ({p})."
 
 
 def _rivals(facts: Facts) -> str:
