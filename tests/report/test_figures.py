@@ -231,7 +231,7 @@ def test_pdfs_embed_truetype_and_have_the_same_bytes_in_another_process(monkeypa
         partial(forest, [("a", Interval(np.inf, -np.inf, np.inf), "red")] * 2, "", 0),
         lambda ax: name_rows(ax, []),
         lambda ax: (ax.plot([1, 100], [np.nan] * 2), ax.set_xscale("log")),
-        lambda ax: (ax.set_xscale("log"), ax.plot([1e-300, 1e30], [0, 1])),
+        lambda ax: (ax.set_xscale("log"), ax.plot([1e-200, 1e200], [0, 1])),
     ],
 )
 @pytest.mark.filterwarnings("error")

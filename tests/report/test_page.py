@@ -4,6 +4,7 @@ from collections import Counter
 from dataclasses import replace
 from io import BytesIO
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -155,7 +156,8 @@ def test_explored_test_rows_are_counted_and_not_called_a_first_look(reports):
 
 
 def test_methods_say_which_algorithms_had_which_preprocessing():
-    frame = pd.DataFrame({"x": range(60), "site": list("abc") * 20, "y": [0, 0, 1, 1] * 15})
+    x = np.random.default_rng(0).normal(size=60)
+    frame = pd.DataFrame({"x": x, "site": list("abc") * 20, "y": [0, 0, 1, 1] * 15})
     algorithms = {"logistic": {"grid": {"C": [1]}}, "tree": {"preprocess": "impute"}}
     outcome = heldout.compare(frame, {"data": {"target": "y"}, "algorithms": algorithms}).outcome
     text = methods.blocks(Facts(outcome), ReportData(outcome))[2].text

@@ -41,7 +41,7 @@ def set_numeric_ticks(axis: Axis, horizontal: bool) -> None:
     locator = axis.get_major_locator()
     if isinstance(locator, LogLocator):
         axis.set_minor_locator(NullLocator())
-        if (decades := math.log10(high / low)) >= 1:
+        if (decades := math.log10(high) - math.log10(low)) >= 1:
             multiples = (1,) if decades >= 3 else (1, 3) if decades >= 1.5 else (1, 2, 5)
             axis.set_major_locator(LogLocator(subs=multiples, numticks=6))
             axis.set_major_formatter(log_label)
