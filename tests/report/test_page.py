@@ -163,3 +163,13 @@ def test_methods_say_which_algorithms_had_which_preprocessing():
     text = methods.blocks(Facts(outcome), ReportData(outcome))[2].text
     assert "standardised for logistic;" in text and "where missing for tree;" in text
     assert "categories were one-hot encoded." in text
+
+
+def test_methods_claim_no_imputation_for_a_column_type_of_the_users_own(reports):
+    outcome, own = reports("noise").outcome, "heldout.data.columns.number:NUMBER"
+    table = outcome.development.table
+    features = tuple(replace(feature, kind=own) for feature in table.schema.features)
+    table = replace(table, schema=replace(table.schema, features=features))
+    outcome = replace(outcome, development=replace(outcome.development, table=table))
+    text = methods.blocks(Facts(outcome), ReportData(outcome))[2].text
+    assert f"numeric columns were transformed by {own}." in text and "imputed" not in text

@@ -125,15 +125,19 @@ def _fitting(facts: Facts) -> list[str]:
             by_preprocessing["raw" if name in own and own[name].column else sweep.preprocess] += [
                 name
             ]
-    kinds = [COLUMN_KINDS[feature.kind] for feature in table.schema.features]
+    kinds = {feature.kind for feature in table.schema.features}
     done = [
         f"numbers were {words}" + f" for {listed(names, 30)}" * (len(by_preprocessing) > 1)
         for key, words in PREPROCESSING.items()
-        if (names := by_preprocessing.get(key)) and any(kind.is_numeric for kind in kinds)
+        if (names := by_preprocessing.get(key)) and kinds & {"number", "date"}
     ]
-    if any(kind.is_categorical for kind in kinds) and by_preprocessing.keys() - {"raw"}:
-        raw = by_preprocessing.get("raw")
-        done.append(f"categories were one-hot encoded{f' except for {listed(raw)}' if raw else ''}")
+    if by_preprocessing.keys() - {"raw"}:
+        but = f" except for {listed(raw)}" if (raw := by_preprocessing.get("raw")) else ""
+        done += [f"categories were one-hot encoded{but}"] * ("category" in kinds)
+        done += [
+            f"{COLUMN_KINDS[kind].adjective} columns were transformed by {kind}{but}"
+            for kind in sorted(kinds - {"number", "date", "category"})
+        ]
     for name, entry in own.items():
         if entry.steps:
             done.append(f"{name} was preceded by {listed(STEPS.get(s, s) for s in entry.steps)}")
