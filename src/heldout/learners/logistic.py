@@ -18,9 +18,8 @@ PENALTIES: dict[str, Setting] = {
     "none": {"l1_ratio": 0, "C": inf},
 }
 # liblinear is by far the quickest at L1, but penalises the intercept like any weight. On a
-# constant column of 10,000 that penalty vanishes. Its stopping rule is relative to the first
-# gradient, which that column inflates, hence the smaller `tol`.
-FREE_INTERCEPT = {"solver": "liblinear", "intercept_scaling": 10_000, "tol": 1e-7}
+# constant column of 1,000 that penalty is a thousandth.
+FREE_INTERCEPT = {"intercept_scaling": 1000}
 # On less than this, a cold start costs little, and takes the very steps of a plain fit.
 WARM_CELLS = 200_000
 

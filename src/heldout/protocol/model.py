@@ -70,6 +70,3 @@ def _fit(algorithm: Algorithm, setting: Setting, table: Table) -> FittedModel:
 
     sample, target = model.predict(table.take(table.row.argsort()[:1])), table.schema.target
     return replace(model, rule=fit_decision_rule(algorithm.policy, target, sample, out_of_fold))
-
-
-Model = FittedModel  # TEMPORARY

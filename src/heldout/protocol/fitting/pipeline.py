@@ -10,12 +10,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import issparse
 from sklearn.dummy import DummyClassifier
 from sklearn.pipeline import Pipeline
 from sklearn.preprocessing import FunctionTransformer
 
 from heldout.data.frames import feature_frame
 from heldout.data.table import Table
+from heldout.learners import LEARNERS
 from heldout.learners.algorithm import Algorithm, Setting
 from heldout.learners.learner import TrainingData
 from heldout.learners.outputs import METHODS, OutputFormat, side_by_side, sklearn_name
@@ -35,6 +37,8 @@ from heldout.stats.predictions import BASELINE, Predictions
 
 T = TypeVar("T")
 FEW_ROWS = 20
+# scikit-learn checks a DataFrame's columns one by one, which on more than this outlasts a fit.
+MANY_COLUMNS = 1000
 
 
 @dataclass(frozen=True)
@@ -119,6 +123,9 @@ class PartialFit:
         fit = self.copy() if steps else self
         for name, step in steps:
             fit = fit._as_frame_or_array(partial(PartialFit._fit_steps, steps=[(name, step)]))
+        sweeps_a_preset = fit.validation is not None and self.algorithm.preset in LEARNERS
+        if sweeps_a_preset and self.algorithm.preprocess != "raw" and fit.x.shape[1] > MANY_COLUMNS:
+            return fit if issparse(fit.x) else fit._as_array()
         return fit
 
     def with_estimators(self, setting: Setting) -> tuple[FittedPipeline, Any]:
@@ -160,6 +167,10 @@ class PartialFit:
         validation = None if self.validation is None else step.transform(self.validation)
         return replace(self, x=x, validation=validation, steps=(*self.steps, (name, step)))
 
+    def _as_array(self) -> PartialFit:
+        name = f"array {len(self.steps)}"
+        return self._then(name, FunctionTransformer(as_array), as_array(self.x))
+
     def _fit_estimators(self, setting: Setting) -> tuple[FittedPipeline, Any]:
         # Many classifiers refuse a single class, which a rare label or an early period can leave.
         estimators = tuple(
@@ -179,9 +190,8 @@ class PartialFit:
         except MemoryError:
             raise
         except Exception as first:
-            step = FunctionTransformer(as_array)
             try:
-                return work(self._then(f"array {len(self.steps)}", step, as_array(self.x)))
+                return work(self._as_array())
             except MemoryError:
                 raise
             except Exception as second:

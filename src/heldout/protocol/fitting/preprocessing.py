@@ -117,7 +117,7 @@ def _raw_types(features: Sequence[Feature], native: bool) -> Any:
         "nominal": {
             f.name
             for f in categorical
-            if getattr(f, "nominal", 0) or (native and typed_labels(f.categories).dtype != bool)
+            if f.nominal or (native and typed_labels(f.categories).dtype != bool)
         },
         "dates": [f.name for f in features if f.kind == "date"],
     }
