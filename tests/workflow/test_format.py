@@ -1,5 +1,6 @@
 """A study made by the first release, which every later one must open. Never remake the archive."""
 
+import re
 import tarfile
 from contextlib import chdir
 from pathlib import Path
@@ -51,3 +52,14 @@ def test_running_it_again_tests_the_same_rows_and_is_no_new_look(old):
     assert old.numbers["partition.csv"] == parts
     assert old.summary["looks"] == 1
     assert old.summary["headline"]["value"] == pytest.approx(before["headline"]["value"])
+
+
+def test_it_can_be_verified_cleaned_and_replicated(old, made_up):
+    # The archive is older than the last change to the intervals.
+    verified = old.sh("heldout verify", code=1)
+    assert re.search(r"evaluate +(identical|equal)", verified)
+    assert "first stage that differs is bootstrap" in verified
+    made_up(seed=1).to_csv(old / "second.csv", index=False)
+    old.sh("heldout clean && heldout replicate second.csv")
+    assert (old / "results/replications/second.json").exists()
+    assert not [*old.path.glob("results/store/*-*"), *old.path.rglob("*.edited-*")]

@@ -11,13 +11,13 @@ from heldout.engine.plan import replication_files, replication_name
 from heldout.engine.preflight import check_replication
 from heldout.errors import HeldoutError
 from heldout.protocol.partition import Assignment, Development
+from heldout.study.circumstances import protocol_of
 from heldout.study.codec import load
 from heldout.study.files import copy_whole
 from heldout.study.fingerprints import unchanged
 from heldout.study.index import provenance, stored, study_paths
 from heldout.study.layout import CONFIG, StudyPaths
 from heldout.study.lock import lock_study
-from heldout.study.looks import PROTOCOL
 from heldout.study.versioning import track_with_dvc
 
 
@@ -46,9 +46,8 @@ def main(arguments: Namespace) -> None:
 
 def _refuse_unless_frozen(paths: StudyPaths) -> None:
     made = provenance(paths)
-    then, now = (parse_config(settings) for settings in (made["config"], read_config(CONFIG)))
-    same = then.model_dump(include=PROTOCOL) == now.model_dump(include=PROTOCOL)
-    if not (same and unchanged(made["data"] | made["own_code"])):
+    then, now = (protocol_of(parse_config(each)) for each in (made["config"], read_config(CONFIG)))
+    if then != now or not unchanged(made["data"] | made["own_code"]):
         raise HeldoutError(
             "The config or the data have changed since the results were made.",
             "Undo the change to replicate those results, or run `heldout run` first.",

@@ -30,6 +30,7 @@ ORDER = (
 )  # fmt: skip
 # Versions may divide the work of these stages differently; the next stage has their sum.
 BATCHED = ("sweep", "analyse")
+PICTURES = ("figures", "report")
 WORDS = {Match.IDENTICAL: "identical", Match.ROUNDING: "equal but for rounding"}
 
 
@@ -53,12 +54,15 @@ def main(arguments: Namespace) -> int:
             pairs = [(e, again.get((stage, e.label))) for e in entries if e.stage == stage]
             if not pairs or (stage in BATCHED and not all(new for _, new in pairs)):
                 continue
+            # Another version draws the same numbers differently, so these can only be undamaged.
+            if redrawn := stage in PICTURES and then.get("code") != now.get("code"):
+                pairs = [(old, paths.store / old.name) for old, _ in pairs]
             match, where = max(compare_job(old, new, paths) for old, new in pairs)
             if match == Match.DIFFERENT:
                 print(aligned([*rows, [stage, "DIFFERS"]]))
                 print(f"\nThe first stage that differs is {stage}: {where}.")
                 return 1
-            rows.append([stage, WORDS[match]])
+            rows.append([stage, "undamaged; made by another version" if redrawn else WORDS[match]])
     print(f"{aligned(rows)}\n\nThe results hold.")
     return 0
 

@@ -2,6 +2,20 @@
 
 from typing import Any
 
+from heldout.config import Config
+from heldout.study.fingerprints import fingerprint
+
+PROTOCOL = {"seed", "data", "partition", "selection", "algorithms", "decision"}
+
+
+def protocol_of(config: Config) -> str:
+    """The settings that decide the models, the same for a config and for its provenance."""
+    given = config.model_dump(include=PROTOCOL, exclude_defaults=True)
+    for entry in given.get("algorithms", {}).values():
+        if entry.get("preprocess") == "standard":  # Format 1 wrote this default out.
+            del entry["preprocess"]
+    return fingerprint(given)
+
 
 def circumstances(made: dict[str, Any]) -> dict[str, Any]:
     files = {name: digest[:7] for name, digest in (made["data"] | made["own_code"]).items()}

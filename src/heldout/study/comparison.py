@@ -19,8 +19,8 @@ from heldout.study.store import PUBLIC, is_whole, manifest
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
 # These name the commit or the job that made them, so they are checked for damage only.
 PARTICULAR = ("provenance.json", "report.html", "look.json", NOTE)
-# Wording changes between versions, and more rows may have been explored since the run.
-NOT_COMPARED = {"message", "reason", "sentences", "test_explored"}
+# Wording changes between versions, rows may have been explored since, and format 1 drew otherwise.
+NOT_COMPARED = {"message", "reason", "sentences", "test_explored", "drawn_by"}
 
 
 class Match(IntEnum):

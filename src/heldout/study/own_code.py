@@ -19,14 +19,14 @@ from pathlib import Path
 from typing import Any
 
 from heldout.study.fingerprints import LIBRARIES, fingerprint, source_hash, versions
-from heldout.study.layout import UNNAMED, StudyPaths
+from heldout.study.layout import StudyPaths
 from heldout.study.reads import is_installed, known_reads, syntax_of
 
 Hashes = dict[str, str | None]
 COVERED = {*LIBRARIES, "sklearn", *sys.stdlib_module_names}  # by every job's fingerprint
 
 
-def code_named_in(settings: Any, paths: StudyPaths = UNNAMED) -> tuple[Hashes, dict[str, str]]:
+def code_named_in(settings: Any, paths: StudyPaths) -> tuple[Hashes, dict[str, str]]:
     """For a job's key: the files' hashes and the libraries' versions behind each `module.name`.
 
     A file that the code reads joins the key only once it has changed. So a first run, which

@@ -8,7 +8,7 @@ from heldout.errors import HeldoutError
 from heldout.study.config_text import is_provisional
 from heldout.study.files import copy_whole, files_under, write_whole
 from heldout.study.git import git
-from heldout.study.layout import CONFIG, DATA, SKELETON, StudyPaths
+from heldout.study.layout import CONFIG, SKELETON, StudyPaths
 from heldout.study.requirements import write_pins
 
 KEPT_FROM_GIT = (
@@ -26,41 +26,22 @@ def skeleton() -> dict[Path, Path]:
     return {Path(name): SKELETON / name for name in ("Snakefile", "dvc.yaml", *profiles)}
 
 
-def has_own_workflow(study: Path) -> bool:
-    """Whether the folder has a Snakefile of the user's, which must then include heldout's."""
-    found = [study / name for name in ("Snakefile", "workflow/Snakefile")]
-    file = next(filter(Path.is_file, found), None)
-    if file is None or filecmp.cmp(file, SKELETON / "Snakefile", shallow=False):
-        return False
-    if b"heldout.SNAKEFILE" not in file.read_bytes():
-        raise HeldoutError(
-            f"{study} already has {file.relative_to(study)}, which `init` never overwrites.",
-            "Name a new folder, or join that workflow: end the file with the lines "
-            "`import heldout` and `include: heldout.SNAKEFILE`, and call `init` again.",
-        )
-    return True
-
-
-def place_of(table: Path, study: Path) -> Path:
-    """Its path in the study. A table inside a workflow stays there, since a rule may make it."""
-    table, study = Path(os.path.normpath(table)), Path(os.path.normpath(study))
-    if has_own_workflow(study) and table.is_relative_to(study):
-        return table.relative_to(study)
-    return DATA / table.name
-
-
 def _wanted(study: Path) -> dict[Path, Path]:
-    """The skeleton, less what a workflow of the user's has its own version of."""
-    if not has_own_workflow(study):
+    """A folder with a Snakefile is a workflow already, and keeps its own version of each file."""
+    if not (study / "Snakefile").is_file():
         return skeleton()
-    files = skeleton().items()
-    return {n: f for n, f in files if n.name != "Snakefile" and not os.path.lexists(study / n)}
+    return {name: file for name, file in skeleton().items() if not os.path.lexists(study / name)}
 
 
 def refuse_to_overwrite(study: Path, data: dict[Path, Path]) -> None:
     for file in data.values():
         if not file.is_file():
             raise HeldoutError(f"There is no file {file}.", "Check the path.")
+    if (study / "workflow/Snakefile").is_file() and not (study / "Snakefile").exists():
+        raise HeldoutError(
+            f"A Snakefile in {study} would hide workflow/Snakefile from Snakemake.",
+            'Name a new folder, or first write a Snakefile with `include: "workflow/Snakefile"`.',
+        )
     taken = [
         name
         for name, source in (_wanted(study) | data).items()

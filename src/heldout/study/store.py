@@ -5,6 +5,7 @@ import shutil
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from glob import glob
 from pathlib import Path
 
 from heldout.study.files import DRAFTS, copy_whole, draft_in, files_under, json_bytes, read_json
@@ -76,7 +77,9 @@ def job_folders(top: Path) -> list[Path]:
     """Those under `work` or `store`. Each one's name ends in its key."""
     key = "[0-9a-f]" * 16
     places = (f"*-{key}", f"*/{key}", f"*/*/{key}")
-    return sorted(folder for place in places for folder in top.glob(place) if manifest(folder))
+    # Unlike Path.glob, this skips the drafts of running jobs, which may vanish meanwhile.
+    found = (top / name for place in places for name in glob(place, root_dir=top))  # noqa: PTH207
+    return sorted(filter(manifest, found))
 
 
 def recover(name: str, paths: StudyPaths) -> bool:
