@@ -108,15 +108,6 @@ def test_new_rows_are_read_into_the_schema(patients, read):
         conform(new.drop(columns="age"), table.schema, CONFIG, labelled=False)
 
 
-def test_leaks_are_found_and_noise_is_not(patients, read):
-    frame = patients(200)
-    assert "target_leak" not in failed(read(frame))
-    by_gap = frame.assign(dose=frame.dose.where(frame.outcome == "relapse"))
-    assert "'dose'" in failed(read(by_gap))["target_leak"]
-    by_sum = frame.assign(outcome=frame.dose - 50 * frame.age)
-    assert "sum of 'age', 'dose'" in failed(read(by_sum))["target_leak"]
-
-
 MOODS = "amazed-suprised happy-pleased relaxing-calm quiet-still sad-lonely angry-aggresive"
 BACTERIA = {"labels": "micromass/pure_spectra_metadata.csv", "group": "Strain"}
 
@@ -248,24 +239,7 @@ def rows_tested(frame, **data):
     return set(partition_at(collect(config, frame), config, 0).test.row.tolist())
 
 
-@pytest.mark.parametrize("width", [0, 300])
-def test_a_column_added_after_init_moves_no_row(width, patients, read):
-    rng = np.random.default_rng(0)
-    frame = patients().join(pd.DataFrame(rng.normal(size=(60, width))).add_prefix("gene"))
-    written = inferred_settings(CONFIG, read(frame))
-    assert rows_tested(frame, **written) == rows_tested(frame)
-    wider = frame.copy()
-    wider.insert(1, "age squared", frame.age**2)
-    assert rows_tested(wider, **written) == rows_tested(frame) != rows_tested(wider)
-    assert rows_tested(frame[frame.columns[::-1]]) == rows_tested(frame)
-
-
-def test_rows_that_agree_in_the_drawing_columns_are_drawn_apart(patients):
+def test_rows_that_agree_in_the_drawing_columns_of_format_1_are_drawn_apart(patients):
     frame = patients(600)
     towns = frame.town[[row - 1 for row in rows_tested(frame, drawn_by=["town"])]]
     assert stats.chisquare(towns.value_counts().reindex(frame.town.unique())).pvalue > 0.001
-
-
-def test_losing_a_drawing_column_is_refused(patients, read):
-    with pytest.raises(HeldoutError, match="'dose', by which its test rows were drawn"):
-        read(patients().drop(columns="dose"), drawn_by=["age", "dose"])

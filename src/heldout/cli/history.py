@@ -1,6 +1,6 @@
 from argparse import Namespace
 
-from heldout.engine.glance import aligned, score
+from heldout.engine.console_summary import aligned, score
 from heldout.study.history import Experiment, experiments
 from heldout.study.ledger import ledger_folders, read_looks
 

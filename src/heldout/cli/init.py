@@ -1,50 +1,110 @@
 """`heldout init`: make a study, and write down what was inferred from the table."""
 
 import os
+import subprocess
+import sys
 from argparse import Namespace
 from contextlib import suppress
+from pathlib import Path
+from typing import Any
 
 from heldout.cli import check, run
 from heldout.config import parse_config
 from heldout.data.collect import collect, inferred_settings
+from heldout.engine.console_summary import printable
 from heldout.errors import HeldoutError
 from heldout.study import scaffold
 from heldout.study.config_text import write_config
 from heldout.study.layout import CONFIG, DATA
 from heldout.study.versioning import start_versioning
 
+INCLUDE = "Add the study to your Snakefile:\n\n    import heldout\n    include: heldout.SNAKEFILE\n"
+
 
 def main(arguments: Namespace) -> int:
-    files = {
-        k: file for k, file in (("path", arguments.data), ("labels", arguments.labels)) if file
+    given = {"path": arguments.data, "labels": arguments.labels}
+    own_rules = (arguments.study / run.SNAKEFILE).is_file()
+    # In a workflow, a table stays where it is: a copy would not follow the rule that makes it.
+    places = {
+        key: file.relative_to(arguments.study)
+        if own_rules and file.is_relative_to(arguments.study)
+        else DATA / file.name
+        for key, file in given.items()
+        if file
     }
-    copies = {DATA / file.name: file for file in files.values()}
-    if len(copies) < len(files):
+    if len({*places.values()}) < len(places):
         raise HeldoutError("--data and --labels have the same file name.", "Rename one of them.")
+    made = [p for key, p in places.items() if own_rules and _make(arguments.study, given[key])]
+    copies = {place: given[key] for key, place in places.items() if place not in made}
     scaffold.refuse_to_overwrite(arguments.study, copies)
     arguments.study.mkdir(parents=True, exist_ok=True)
     os.chdir(arguments.study)
     scaffold.lay_out(copies)
 
-    target = arguments.target[0] if len(arguments.target) == 1 else arguments.target
-    given = {key: getattr(arguments, key) for key in ("join", "group", "time", "drop")}
-    data = {key: (DATA / file.name).as_posix() for key, file in files.items()}
-    data |= {"target": target} | {key: value for key, value in given.items() if value}
-    table = None
-    with suppress(HeldoutError):  # `examine` lists it, once there is a config to mend.
-        config = parse_config({"data": data})
-        table = collect(config)
-        data |= inferred_settings(config, table)
-    write_config(data, provisional=True)
-    found = check.examine(table)
-    write_config(data, provisional=not found["ok"])
+    data: dict[str, Any] = {key: place.as_posix() for key, place in places.items()}
+    data["target"] = arguments.target[0] if len(arguments.target) == 1 else arguments.target
+    data |= {k: v for k in ("join", "group", "time", "drop") if (v := getattr(arguments, k))}
+    found = _settle(data)
     notes = start_versioning(list(copies), commit=found["ok"])
-
-    print(check.as_text(found), "", *notes, sep="\n")
+    included = b"heldout" in run.SNAKEFILE.read_bytes()
+    print(check.as_text(found), "", *notes, *[INCLUDE] * (not included), sep="\n")
     if not found["ok"]:
-        print(f"Mend {CONFIG.absolute()} and use `heldout run`, or call `heldout init` again.")
+        print(f"Correct {CONFIG.absolute()} and use `heldout run`, or call `heldout init` again.")
         return 1
     print(f"Made the study. Its settings are in {CONFIG.absolute()}\n")
-    if arguments.run:
+    if arguments.run and included:
         run.main(arguments)
-    return 0
+    return int(arguments.run and not included)
+
+
+def _make(study: Path, table: Path) -> bool:
+    """Whether a rule of the user's makes this table; if so, it is brought up to date."""
+    if not table.is_relative_to(study):
+        return False
+    command = [
+        sys.executable,
+        "-P",
+        "-m",
+        "snakemake",
+        str(table.relative_to(study)),
+        "--cores=all",
+    ]
+    # Snakemake can force only a file that some rule makes.
+    asked = subprocess.run([*command, "--dry-run", "--force"], cwd=study, capture_output=True)
+    if asked.returncode and table.is_file():
+        return False
+    if subprocess.call([*command, "--quiet", "rules", "progress"], cwd=study, stdout=sys.stderr):
+        raise HeldoutError(f"The Snakefile could not make {table}.", "See the message above.")
+    return True
+
+
+def _settle(given: dict[str, Any]) -> dict[str, Any]:
+    """Write the config and examine it. At a terminal, ask what would stop the run."""
+    accept: list[str] = []
+    while True:
+        data, table = given, None
+        with suppress(HeldoutError):  # `examine` lists it, once there is a config to correct.
+            config = parse_config({"data": given})
+            table = collect(config)
+            data = given | inferred_settings(config, table)
+        write_config(data, accept, provisional=True)
+        found = check.examine(table)
+        grave = next((each for each in found["checks"] if each["question"]), None)
+        if not grave or (accepted := _ask(grave)) is None:
+            write_config(data, accept, provisional=not found["ok"])
+            return found
+        if accepted:
+            accept.append(grave["code"])
+        for key, value in {} if accepted else grave["question"]["fix"].items():
+            given[key] = [*given.get(key, []), *value] if isinstance(value, list) else value
+
+
+def _ask(grave: dict[str, Any]) -> bool | None:
+    """Whether the user accepts the finding; None if nobody answers."""
+    question = grave["question"]
+    prompt = f"{grave['message']}\n{question['text']} [yes/no, or Enter to decide later] "
+    with suppress(EOFError):
+        while sys.stdin.isatty() and (answer := input(printable(prompt)).strip().casefold()):
+            if "yes".startswith(answer) or "no".startswith(answer):
+                return answer[0] == "y"
+    return None

@@ -6,7 +6,7 @@ from typing import Self
 import numpy as np
 
 from heldout.data.hashing import mix
-from heldout.data.identity.alignment import Pairs, shuffle
+from heldout.data.identity.alignment import shuffle
 from heldout.data.identity.matching import NONE, join, match_rows
 from heldout.data.identity.sketch import FileView, Sketch, sketch
 from heldout.data.repeats import numbered
@@ -110,11 +110,9 @@ def recognise(table: Table, register: Register) -> Recognition | None:
     for version in register.versions:
         if ids.all():
             break
-        if matches := match_rows(version.sketch, view, known := join(version.ids, ids)):
-            found = Pairs(matches.partner, np.arange(len(ids)))
-            found = found.take((matches.partner != NONE) & (ids == 0))
-            doubtful |= matches.doubtful & ~np.isin(np.arange(len(ids)), known.new)
-            ids[found.new] = version.ids[found.old]
+        if matches := match_rows(version.sketch, view, join(version.ids, ids), ids != 0):
+            ids = np.where(matches.partner == NONE, ids, version.ids[matches.partner])
+            doubtful |= matches.doubtful
     if register.versions and not ids.any():
         return None
     ids[ids == 0] = _unused(first_ids(table)[view.order][ids == 0], register.ids)

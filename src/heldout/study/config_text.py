@@ -44,11 +44,15 @@ HINTS = {
 }
 
 
-def write_config(data: dict[str, Any], provisional: bool) -> None:
+def write_config(data: dict[str, Any], accept: list[str], provisional: bool) -> None:
     """A provisional config opens with a seal, by which `init` knows that it may replace it."""
     lines = [line for key, value in data.items() for line in _entry(key, value)]
     lines += [f"  # {key}: {hint}" for key, hint in HINTS.items() if key not in data]
     text = TEMPLATE.format(data="\n".join(lines))
+    if accept:
+        text += (
+            f"\n# Checks that you have considered. The report says so.\naccept: {_yaml(accept)}\n"
+        )
     write_whole(CONFIG, (_seal(text) + text if provisional else text).encode())
 
 

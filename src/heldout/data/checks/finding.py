@@ -23,8 +23,8 @@ class CheckInput:
 class Question:
     """What to ask where a failed check would void the headline.
 
-    `accept` says when to go on regardless. The other answer is `remedy`, which the `data` keys
-    in `fix` carry out.
+    Yes means that the finding is harmless, and `accept` words that case. For no there is a
+    `remedy`, which the `data` keys in `fix` carry out.
     """
 
     text: str

@@ -139,7 +139,8 @@ def _candidates(old: Sketch, new: FileView, pairs: Pairs) -> Iterator[set[int]]:
     surprise = np.log(len(now)) + 4  # in nats: the best of many columns correlates by chance
     for j, named in enumerate(named_places(old, new).tolist()):
         best = int(correlations[j].argmax())
-        evidence = min(correlations[j, best] ** 2, entropy(now[best]) / 2) * len(few) / 2
+        unusual = len(few) - np.unique(now[best], return_counts=True)[1].max()
+        evidence = min(correlations[j, best] ** 2 * len(few) / 2, unusual)
         yield {named, best if evidence > surprise else -1} - {-1}
 
 

@@ -41,11 +41,16 @@ class Matches:
     doubtful: Array
 
 
-def match_rows(old: Sketch, new: FileView, known: Pairs) -> Matches | None:
-    """`known` holds rows that are matched already. None if these do not seem the same rows."""
+def match_rows(old: Sketch, new: FileView, known: Pairs, elsewhere: Array) -> Matches | None:
+    """None if these do not seem to be the same rows.
+
+    `known` holds rows that are matched already, and `elsewhere` marks those that another version
+    of the table has matched.
+    """
     matcher = _Matcher(old, new)
     matcher.settle(known)
-    return Matches(matcher.partner, matcher.doubtful) if matcher.run() else None
+    matcher.open_new &= ~elsewhere
+    return Matches(matcher.partner, matcher.doubtful) if matcher.run(known) else None
 
 
 def join(old: Array, new: Array) -> Pairs:
@@ -65,12 +70,12 @@ class _Matcher:
     def __init__(self, old: Sketch, new: FileView) -> None:
         self.old, self.new = old, new
         self.partner, self.doubtful = np.full(len(new), NONE), np.zeros(len(new), dtype=bool)
-        self.taken = np.zeros(len(old), dtype=bool)
+        self.open_old, self.open_new = np.ones(len(old), dtype=bool), np.ones(len(new), dtype=bool)
         self.equal = join(old.key, new.key)
         joins = [join(old.identifier, n) for n in new.identifiers if old.identifier is not None]
         self.named = max(joins, key=len, default=self.equal.take(slice(0)))
 
-    def run(self) -> bool:
+    def run(self, known: Pairs) -> bool:
         old, new, named = self.old, self.new, self.named
         # Among few values, rows are equal by chance, and recoding can make other rows equal.
         if not new.repeats_by_chance or len(self.equal) == len(old) == len(new):
@@ -80,10 +85,13 @@ class _Matcher:
         if self.finished:
             return True
         certain = self.settled
+        if alignment := align(old, new, known):
+            self._by_values(alignment, named if len(named) > len(known) else known)
+            return True
         alignment, labels = self._labelled()
         if len(alignment) < len(old.ranks) / 2:
             searched, share = self._search(certain)
-            if share >= (PLENTY if alignment else ENOUGH):
+            if share >= ENOUGH / 2 and len(searched) > len(alignment):
                 alignment, labels = searched, labels.take(slice(0))
         plenty_certain = len(certain) >= max(FEWEST_PAIRS, self.smaller / 20)
         if plenty_certain and not alignment:
@@ -94,7 +102,7 @@ class _Matcher:
 
     @property
     def finished(self) -> bool:
-        return bool(self.taken.all() or (self.partner != NONE).all())
+        return not (self.open_old.any() and self.open_new.any())
 
     @property
     def settled(self) -> Pairs:
@@ -106,11 +114,12 @@ class _Matcher:
         return min(len(self.old), len(self.new))
 
     def open_rows(self) -> tuple[Array, Array]:
-        return np.flatnonzero(~self.taken), np.flatnonzero(self.partner == NONE)
+        return np.flatnonzero(self.open_old), np.flatnonzero(self.open_new)
 
     def settle(self, pairs: Pairs) -> None:
-        pairs = pairs.take(~self.taken[pairs.old] & (self.partner[pairs.new] == NONE))
-        self.partner[pairs.new], self.taken[pairs.old] = pairs.old, True
+        pairs = pairs.take(self.open_old[pairs.old] & self.open_new[pairs.new])
+        self.partner[pairs.new] = pairs.old
+        self.open_old[pairs.old] = self.open_new[pairs.new] = False
 
     def _equal_among_open(self) -> Pairs:
         old, new = self.open_rows()
@@ -225,7 +234,7 @@ class _Matcher:
             self.doubtful[new[wanting]] |= close[wanting]
             wanted[new[wanting]] = True
         # A row that lost its match to a likelier one may yet be that row.
-        self.doubtful |= wanted & (self.partner == NONE)
+        self.doubtful |= wanted & self.open_new
 
     def _chance_distances(self, alignment: Alignment) -> list[float]:
         """How near to an open row an unrelated one comes: rarely, and usually."""
