@@ -19,8 +19,10 @@ class Greedy(LogisticRegression):
         return super().fit(X, y)
 """
 FAULTY = """\
-import ctypes, os, pathlib, sys, threading, time
+import ctypes, os, pathlib, sys, threading, time, traceback
 from sklearn.linear_model import LogisticRegression
+def during(stage):
+    return any(f"stages/{stage}" in f.f_code.co_filename for f, _ in traceback.walk_stack(None))
 class Segfaults(LogisticRegression):
     def fit(self, X, y):
         ctypes.string_at(0)
@@ -29,7 +31,7 @@ class Exits(LogisticRegression):
         sys.exit(3)
 class Vanishes(LogisticRegression):
     def fit(self, X, y):
-        if len(X) > 100:  # in the final fit alone
+        if during("refit"):
             os._exit(4)
         return super().fit(X, y)
 class Unpicklable(LogisticRegression):
@@ -38,7 +40,7 @@ class Unpicklable(LogisticRegression):
         return super().fit(X, y)
 class RaisesLate(LogisticRegression):
     def predict_proba(self, X):
-        if any(pathlib.Path("ledger").glob("*.json")):
+        if during("evaluate"):
             self.fail()
         return super().predict_proba(X)
     def fail(self):
@@ -48,7 +50,7 @@ class SegfaultsLate(RaisesLate):
         ctypes.string_at(0)
 class Sleeps(LogisticRegression):
     def fit(self, X, y):
-        if len(X) > 100:
+        if during("refit"):
             pathlib.Path("asleep").write_text(str(os.getpid()))
             time.sleep(3000)
         return super().fit(X, y)

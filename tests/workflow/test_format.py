@@ -51,6 +51,7 @@ def test_running_it_again_tests_the_same_rows_and_is_no_new_look(old):
     old.run()
     assert old.numbers["partition.csv"] == parts
     assert old.summary["looks"] == 1
+    assert "ignore-incomplete" not in (old / "profiles/default/config.yaml").read_text()
     assert old.summary["headline"]["value"] == pytest.approx(before["headline"]["value"])
 
 

@@ -90,7 +90,7 @@ def test_rules_before_and_after_follow_their_inputs_and_params(surrounded, made_
     assert "Report: " in study.sh("heldout run")
     first = followed(study)
     assert "Nothing to be done" in study.sh("snakemake")
-    made_up(seed=5).to_csv(study / "raw.csv", index=False)
+    made_up().assign(marker=made_up().marker.round()).to_csv(study / "raw.csv", index=False)
     study.sh("snakemake")
     assert (second := followed(study)) != first
     study.configure(cohort={"rows": 120})

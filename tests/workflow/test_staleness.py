@@ -40,6 +40,17 @@ def test_adding_an_algorithm_sweeps_only_that_one(finished):
         assert finished.summary["algorithms"][name]["test"] == found["test"]
 
 
+def test_a_change_that_spares_the_fitted_rows_fits_nothing_again(finished):
+    before = finished.summary["headline"]
+    finished.configure(analyses={"subgroups": {"by": "site"}})
+    finished.sh("snakemake --dry-run")
+    ran = stages(finished.run("snakemake"))
+    assert "partition" in ran
+    assert not ran & {"sweep", "refit", "select"}
+    assert finished.summary["headline"] == before
+    assert "Nothing to be done" in finished.sh("snakemake")
+
+
 def test_changing_the_level_refits_nothing_and_is_no_new_look(finished):
     before = finished.summary["headline"]
     finished.configure(inference={"level": 0.8})
@@ -109,7 +120,7 @@ def test_damaged_files_are_noticed_and_made_again(finished, original):
     (finished / "results/tables/sweep.csv").write_text("edited")
     (finished / "results/figures/mine.png").write_text("mine")
     assert "damaged" in finished.sh("heldout predict data/patients.csv --out p.csv", code=1)
-    assert stages(finished.run()) == {"refit"}
+    assert stages(finished.run()) == {"refit", "select", "evaluate", "export"}
     assert finished.numbers == original.numbers
     assert (finished / "results/figures/mine.png").read_text() == "mine"
 
