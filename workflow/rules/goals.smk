@@ -1,16 +1,3 @@
-rule publish:
-    """Run the whole study and copy it into results/. `update` keeps the old results till then."""
-    input:
-        jobs=study.jobs_of("publish"),
-    output:
-        **{name: update(path) for name, path in study.results.items()},
-    log:
-        LOGS / "heldout.publish.log",
-    localrule: True
-    run:
-        study.publish("publish")
-
-
 rule result:
     """Any table or figure of the study, for a rule that asks for it."""
     input:

@@ -56,7 +56,7 @@ def _run_all(extra: list[str]) -> None:
 
 def make_table() -> None:
     """Run the user's rules that make the table, if any. Call it before taking the study's lock."""
-    if _has_own_rules() and SNAKEFILE.exists():
+    if _has_own_rules() and (SNAKEFILE.exists() or Path("workflow", SNAKEFILE).exists()):
         upgrade_profile()
         target = str(study_paths().specs / READY)
         command = [sys.executable, "-P", "-m", "snakemake", target, *_quietly(), *_profile()]

@@ -181,7 +181,7 @@ class Planner(Steps[Plan]):
 
     def bootstrap(self, kept: Branch, known: Inputs) -> Plan:
         """And all that follows from the evaluation, but for the jobs that rest on the ledger."""
-        config = self._sections("seed", "inference") | {"data": {}}
+        config: dict[str, Any] = self._sections("seed", "inference") | {"data": {}}
         scored = {name: known[name] for name in ("checks", "selection", "evaluations")}
         bootstrap = self._add("bootstrap", "", self.scoring | {"config": config}, scored)
         known = known | {"estimates": bootstrap.output("estimates.npz")}

@@ -4,7 +4,7 @@ import os
 import sys
 import time
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from secrets import token_hex
 from typing import Any
@@ -126,6 +126,8 @@ class StudyRules:
     def listing(self, wildcards: Any) -> list[str]:
         """A missing input makes Snakemake prefer a rule of the user's that has the same output."""
         file = str(self.paths.results / wildcards.file)
+        with suppress(HeldoutError):  # The file may be the user's.
+            protect_results([wildcards.file], self.paths)
         makers = [rule for rule in self._workflow.rules if rule.is_producer(file)]
         return [self.results["listing"] if len(makers) == 1 else f"{self.ready}-never"]
 

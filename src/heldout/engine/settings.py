@@ -1,6 +1,7 @@
 """A study's settings from what Snakemake was given, with the types that YAML 1.2 gives them."""
 
 import pickle
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -19,22 +20,24 @@ UNTYPED = ("grid", "params", "preprocess")  # Elsewhere, the config's schema con
 def study_settings(config: dict[str, Any], workflow: Any) -> dict[str, Any]:
     """A module's own `config`, or else the study's file, which is then loaded into `config`.
 
-    `--configfile` replaces that file and `--config` amends it.
+    `--configfile` replaces that file. `--config` amends it, as does a `config` without `data`.
     """
     given = workflow.config_settings
-    if config and config != given.overwrite_config:
-        return dict(_retyped(config))
+    own = _retyped(config) if config != given.overwrite_config else {}
+    if "data" in own:
+        return dict(own)
     frozen = Path(".snakemake", f"heldout-config-{fingerprint(str(config.get('name')))}.pickle")
     if workflow.is_main_process:
         settings: dict[str, Any] = {}
         for file in given.configfiles or [CONFIG]:
             update_config(settings, read_config(Path(file)))
+        update_config(settings, own)
         for key, value in given.config.items():
             update_config(settings, {key: _amendment(key, value, given.config_args)})
         write_whole(frozen, pickle.dumps(settings))
     else:  # A job in a process of its own must not see later edits.
         settings = pickle.loads(frozen.read_bytes())
-    config.update(settings)
+    config.update(deepcopy(settings))
     return settings
 
 

@@ -74,8 +74,12 @@ def call(function: str, arguments: list[Any], log: Path) -> Any:
     ours, theirs = context.Pipe(duplex=False)
     process = context.Process(target=_answer, args=(function, arguments, log, theirs))
     with ours:
-        with theirs:
+        try:
             process.start()
+        except (EOFError, ConnectionError):
+            raise _explain_exit(SERVER_LOST, log) from None
+        finally:
+            theirs.close()
         while not ours.poll(0.1) and process.is_alive():
             if stopped.is_set():
                 process.kill()
