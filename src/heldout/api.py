@@ -50,7 +50,7 @@ def _compare(frame: pd.DataFrame | None, config: Config) -> Result:
         assignment=assignment,
         characteristics=describe_parts(table, run.partition),
         checks=steps.checks + selection_checks(run.selection),
-        left_out=run.roster.left_out,
+        left_out=run.candidates.left_out,
         selection=run.selection,
         evaluations=run.evaluations,
         estimates=run.estimates,
@@ -58,7 +58,7 @@ def _compare(frame: pd.DataFrame | None, config: Config) -> Result:
             run.estimates, run.selection.chosen, table.schema.target, config.inference
         ),
     )
-    candidates = working_candidates(run.roster, run.selection)
+    candidates = working_candidates(run.candidates, run.selection)
     context = Context(
         config, development, candidates, run.selection, run.evaluations, run.estimates
     )

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from heldout.study.files import copy_whole, read_json, write_whole
 from heldout.study.fingerprints import code_fingerprint, file_hash, fingerprint, unchanged
 from heldout.study.jobs import Job
-from heldout.study.layout import UNNAMED, StudyPaths
+from heldout.study.layout import StudyPaths
 from heldout.study.ledger import rows_files
 from heldout.study.own_code import installed_packages
 from heldout.study.reads import changed_reads
@@ -88,7 +88,7 @@ def plan_path(settings: dict[str, Any], paths: StudyPaths) -> Path:
     )
 
 
-def replication_files(paths: StudyPaths = UNNAMED) -> list[str]:  # TEMPORARY default
+def replication_files(paths: StudyPaths) -> list[str]:
     found = paths.replications.glob("[!.]*")
     return sorted(str(path) for path in found if path.suffix != ".dvc" and not path.is_dir())
 

@@ -143,7 +143,7 @@ class Run:
     """One pass through the protocol, with the partition and models that the study keeps."""
 
     partition: Partition
-    roster: Candidates
+    candidates: Candidates
     selection: Selection
     models: dict[str, FittedModel]
     evaluations: tuple[Evaluation, ...]

@@ -10,7 +10,6 @@ from heldout.errors import HeldoutError
 from heldout.learners.algorithm import Algorithm
 from heldout.protocol.choices import Selection
 from heldout.protocol.partition import Development
-from heldout.protocol.persistence import load_model as load_model  # TEMPORARY
 from heldout.protocol.trials import Trial
 from heldout.stats.estimates import Estimates
 from heldout.stats.metrics import Metric, primary_metric
