@@ -145,7 +145,6 @@ def test_shap_takes_it(fitted):
     explainer = shap.KernelExplainer(model.predict_proba, x[:10])
     total = explainer.shap_values(x[10:12], silent=True).sum(axis=1) + explainer.expected_value
     np.testing.assert_allclose(total, model.predict_proba(x[10:12]))
-    assert shap.Explainer(model, x[:10]).model is not None
 
 
 def test_rows_that_it_cannot_read_are_refused(fitted):

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
 from sklearn.ensemble import RandomForestClassifier
+from sklearn.linear_model import LinearRegression
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from heldout.errors import HeldoutError
+from heldout.protocol.format1 import migrate_model
 from heldout.protocol.model import refit
 from heldout.protocol.persistence import load_model, save_model
 
@@ -54,3 +56,20 @@ def test_rows_that_a_model_cannot_take_are_refused(make_table, study):
     run.test.x[0, 0] = np.nan
     with pytest.raises(HeldoutError, match="contains NaN"):
         refit(run.algorithms["svm"], {}, run.development).predict(run.test)
+
+
+def test_a_model_stored_by_format_1_predicts_by_its_own_encoding(make_table):
+    fitted = LinearRegression().fit(np.vstack([np.eye(3), np.zeros(3)]), [1, 10, 100, 0])
+    # Category 1 and the missing value have indicators; category 0 was never seen.
+    encoder = {
+        "numbers": np.array([1]),
+        "categories": [0],
+        "indicators": [np.array([1, -1, 0, -1])],
+    }
+    encoder |= {"median": np.array([7.0]), "mean": np.array([1.0]), "scale": np.array([2.0])}
+    scorer = {"target": {"task": "regression", "columns": ("y",)}, "encoder": encoder, "steps": ()}
+    scorer |= {"target_scale": (1000, 2), "estimators": (fitted,)}
+    x = np.array([[1, 5], [np.nan, np.nan], [0, 1], [9, 3]])
+    model = migrate_model({"scorer": scorer, "decider": {}})
+    predicted = model.predict(make_table("regression", rows=4, x=x)).predicted
+    np.testing.assert_allclose(predicted, 1000 + 2 * np.array([12, 103, 0, 1]))

@@ -136,7 +136,7 @@ def _restore_types(
         if name in nominal:
             frame[name] = pd.Categorical(frame[name].map(values), typed)
         else:
-            frame[name] = frame[name].map(values | {UNSEEN: unseen})
+            frame[name] = frame[name].map(values | {UNSEEN: unseen}).infer_objects()
     for name in dates:
         frame[name] = pd.to_datetime((frame[name] * 86_400_000).round(), unit="ms")
     return frame
