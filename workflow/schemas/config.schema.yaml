@@ -111,8 +111,28 @@ $defs:
         anyOf:
         - {const: false, type: boolean}
         - type: [string, number, boolean]
+        - items:
+            type: [string, number, boolean]
+          type: array
         - {type: 'null'}
-        description: The column of subjects, kept whole; `false` says that there is none.
+        description: The column of subjects, kept whole, or several that mark them together; `false`
+          says that the rows are independent.
+      group_fill_down:
+        anyOf:
+        - {type: boolean}
+        - {type: 'null'}
+        description: Whether a blank in the `group` column means the same as the cell above.
+      group_pattern:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        description: 'A regular expression for the part of the `group` column that names the subject:
+          `(.*)_` takes 301 from 301_2.'
+      group_rows:
+        anyOf:
+        - {minimum: 2, type: integer}
+        - {type: 'null'}
+        description: 'Without a column of subjects: every so many consecutive rows are one group.'
       header:
         anyOf:
         - {type: boolean}

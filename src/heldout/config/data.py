@@ -28,8 +28,23 @@ class DataConfig(Section):
         "target when left out.",
     )
     positive: Name | None = Field(None, description="The class that counts as a case.")
-    group: Literal[False] | Name | None = Field(
-        None, description="The column of subjects, kept whole; `false` says that there is none."
+    group: Literal[False] | Name | list[Name] | None = Field(
+        None,
+        description="The column of subjects, kept whole, or several that mark them together; "
+        "`false` says that the rows are independent.",
+    )
+    group_pattern: str | None = Field(
+        None,
+        description="A regular expression for the part of the `group` column that names the "
+        "subject: `(.*)_` takes 301 from 301_2.",
+    )
+    group_fill_down: bool = Field(
+        False, description="Whether a blank in the `group` column means the same as the cell above."
+    )
+    group_rows: int | None = Field(
+        None,
+        ge=2,
+        description="Without a column of subjects: every so many consecutive rows are one group.",
     )
     time: Name | None = Field(None, description="The column by which earlier rows predict later.")
     split: Name | None = Field(None, description="A column of train / holdout / test.")
