@@ -121,6 +121,9 @@ def test_damaged_files_are_noticed_and_made_again(finished, original):
     (finished / "results/figures/mine.png").write_text("mine")
     assert "damaged" in finished.sh("heldout predict data/patients.csv --out p.csv", code=1)
     assert stages(finished.run()) == {"refit", "select", "evaluate", "export"}
+    [kept] = finished.path.glob("results/tables/sweep.edited-*.csv")
+    assert kept.read_text() == "edited"
+    kept.unlink()
     assert finished.numbers == original.numbers
     assert (finished / "results/figures/mine.png").read_text() == "mine"
 
