@@ -63,6 +63,9 @@ def test_data_replaced_by_an_older_file_are_noticed(finished, made_up):
     before = finished.numbers
     made_up(seed=5).to_csv(finished / "data/patients.csv", index=False)
     os.utime(finished / "data/patients.csv", (0, 0))
+    assert "delete config/rows.lock" in finished.sh("snakemake", code=1)
+    assert finished.numbers == before
+    (finished / "config/rows.lock").unlink()
     finished.run("snakemake")
     assert finished.numbers["metrics.json"] != before["metrics.json"]
     assert finished.summary["looks"] == 1  # These are other patients.

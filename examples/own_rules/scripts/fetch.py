@@ -1,4 +1,5 @@
+# Snakemake defines `snakemake`.
+# ruff: noqa: F821
 from sklearn.datasets import load_diabetes
-from snakemake.script import snakemake
 
 load_diabetes(as_frame=True, scaled=False).frame.to_csv(snakemake.output[0], index=False)

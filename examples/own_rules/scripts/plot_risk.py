@@ -1,9 +1,10 @@
+# Snakemake defines `snakemake`.
+# ruff: noqa: F821
 import json
 from pathlib import Path
 
 import pandas as pd
 from matplotlib.figure import Figure
-from snakemake.script import snakemake
 
 chosen = json.loads(Path(snakemake.input.summary).read_text())["chosen"]
 tested = pd.read_csv(snakemake.input.predictions).query("algorithm == @chosen")

@@ -1,5 +1,6 @@
+# Snakemake defines `snakemake`.
+# ruff: noqa: F821
 import pandas as pd
-from snakemake.script import snakemake
 
 raw = pd.read_csv(snakemake.input[0])
 cohort = raw[raw.age >= snakemake.params.min_age].copy()

@@ -151,6 +151,5 @@ def _raise_failures() -> None:
     # Snakemake's own records need space too, and it was told to be quiet.
     if shutil.disk_usage(".").free < 2**20:
         raise explain_os_error(OSError(errno.ENOSPC, os.strerror(errno.ENOSPC)))
-    raise HeldoutError(
-        "Snakemake failed.", "Run `snakemake` in the study to see why; logs are in work/logs/."
-    )
+    remedy = "See its message above." if _has_own_rules() else "Run `snakemake` to see why."
+    raise HeldoutError("Snakemake failed.", remedy)
