@@ -107,5 +107,5 @@ def _labels(target: Target, frame: pd.DataFrame | None) -> "pd.Series[Any]":
             cells = pd.concat(columns).drop_duplicates()
             codes = find_label(target.classes, [spell(cell) for cell in cells])
             if set(codes) >= set(range(len(target.classes))):
-                return cells.iloc[[codes.index(code) for code in range(len(target.classes))]]
+                return pd.Series(cells.take([codes.index(k) for k in range(len(target.classes))]))
     return pd.Series(typed_labels(target.classes))

@@ -64,7 +64,7 @@ def _follow_path(models: list[Any], train: TrainingData, new: Any) -> list[Predi
     values = [getattr(other, key) for other in models]
     if model.solver == "liblinear" or not (model.l1_ratio or train.x.size >= WARM_CELLS):
         return []
-    answers = {}
+    answers: dict[float, Predictions] = {}
     for value in sorted(set(values), reverse=key == "alpha"):
         train.fit(model.set_params(warm_start=True, **{key: value}))
         if answers and model.n_iter_.max() >= model.max_iter:

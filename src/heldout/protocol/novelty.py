@@ -24,15 +24,15 @@ def unfamiliar(train: Table, new: Table) -> Array:
     features = train.schema.features
     kinds = {name: COLUMN_KINDS[name] for name in {feature.kind for feature in features}}
     numeric = np.array([kinds[feature.kind].is_numeric for feature in features])
-    numeric &= ~np.isnan(train.x).all(axis=0)
     categorical = [i for i, feature in enumerate(features) if kinds[feature.kind].is_categorical]
     marked = np.zeros(len(new), dtype=bool)
     for column in categorical:
         marked |= ~np.isin(new.x[:, column], train.x[:, column]) & ~np.isnan(new.x[:, column])
-    if not numeric.any() and not categorical:
-        return marked
     # Rows come in the order of their hashes, so the first ones are a random sample.
     train = train.take(np.arange(min(len(train), MAX_TRAIN_ROWS)))
+    numeric &= ~np.isnan(train.x).all(axis=0)
+    if not numeric.any() and not categorical:
+        return marked
     x, other = _coordinates(train, new, numeric, categorical)
     units, numbers = train.units.ids, x[:, : numeric.sum()]
     sparse = numbers.size and np.mean(numbers == numbers.min(axis=0)) >= SPARSE
@@ -68,7 +68,7 @@ def unfamiliar(train: Table, new: Table) -> Array:
 def _coordinates(train: Table, new: Table, numeric: Array, categorical: list[int]) -> list[Array]:
     """The numbers of both tables, with medians for missing ones, and then indicators."""
     present = train.x[:, numeric]
-    medians = np.ma.median(np.ma.masked_invalid(present), axis=0).filled(0) if present.size else 0
+    medians = np.nanmedian(present, axis=0) if present.size else 0
     tables = (train, new)
     blocks = [[np.where(np.isnan(t.x[:, numeric]), medians, t.x[:, numeric])] for t in tables]
     if categorical:

@@ -83,7 +83,7 @@ def _invalid_values(part: Any) -> Iterator[HeldoutError]:
 def _missing_values(first: Any, table: Table) -> Iterator[HeldoutError]:
     if not sklearn_name(first) or len(list(components(first))) > 1:
         return
-    holes = zip(table.schema.features, np.isnan(table.x).any(axis=0), strict=True)
+    holes = zip(table.schema.features, np.isnan(table.x).sum(axis=0), strict=True)
     names = [feature.name for feature, hole in holes if hole and not feature.categories]
     if names and not tags(first).input_tags.allow_nan:
         yield HeldoutError(

@@ -44,7 +44,7 @@ class FrameReader:
         plain = np.array([kind == "number" and dtype.kind in "fiu" for kind, dtype in pairs])
         values = np.full(frame.shape, np.nan)
         values[:, plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan)
-        for index in np.flatnonzero(~plain):
+        for index in np.flatnonzero(~plain).tolist():
             if (name := frame.columns[index]) not in self.categories:
                 values[:, index] = self._parse(name, frame[name])
         markers = [value for value in map(number, self.missing) if value is not None]
@@ -57,7 +57,7 @@ class FrameReader:
     def _select(self, frame: pd.DataFrame) -> pd.DataFrame:
         if any(name is not None and name not in frame.columns for name in frame.index.names):
             frame = frame.reset_index(allow_duplicates=True)
-        headings = list(frame.columns)
+        headings: list[Any] = list(frame.columns)
         if self.from_text and headings == list(range(len(headings))):
             # Without a header, pandas numbers the columns from 0 and a study from 1.
             headings = [number + 1 for number in headings]

@@ -1,7 +1,7 @@
 """Unfitted estimators, built from a class or an object and one setting."""
 
 import inspect
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from copy import deepcopy
 from functools import cache
 from typing import Any
@@ -20,11 +20,13 @@ from heldout.stats.predictions import Target
 KEYED_BY_CLASS = ("class_weight", "class_weights", "sampling_strategy")
 
 
-@cache
-def signature(cls: Any) -> Setting:
+def _signature(cls: Any) -> Setting:
     """The constructor's parameters with their defaults; `**` if it takes any keyword."""
     parameters = inspect.signature(cls).parameters.values()
     return {"**" if p.kind == p.VAR_KEYWORD else p.name: p.default for p in parameters}
+
+
+signature: Callable[[Any], Setting] = cache(_signature)
 
 
 def parameters(source: Any) -> Setting:
