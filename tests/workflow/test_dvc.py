@@ -55,7 +55,7 @@ def test_experiments_of_every_kind_are_compared_and_counted(finished):
 
 def test_import_url_works_in_data_and_a_read_only_cache_stops_no_rerun(finished, made_up, tmp_path):
     made_up(seed=1).to_csv(tmp_path / "second.csv", index=False)
-    finished.sh("dvc import-url ../second.csv data/imported.csv && cp ../second.csv data/later.csv")
+    finished.sh(f"dvc import-url {tmp_path}/second.csv data/imported.csv && cp ../*.csv data/")
     finished.sh("heldout replicate ../second.csv && git add data")
     pointers = [".gitignore", "imported.csv.dvc", "patients.csv.dvc", "replications/second.csv.dvc"]
     assert finished.sh("git ls-files data").split() == [f"data/{name}" for name in pointers]
@@ -70,6 +70,7 @@ def test_import_url_works_in_data_and_a_read_only_cache_stops_no_rerun(finished,
     assert {path: path.read_bytes() for path in cache} == cache
 
 
+@pytest.mark.slow
 def test_a_study_may_lie_in_a_path_of_odd_characters(folder, made_up):
     made_up().to_csv(folder / "t {y} [1]*.csv", index=False)
     for name, tracked in (("{x} it's", False), ('a "b" [c]*? %s', True)):

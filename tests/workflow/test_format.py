@@ -56,7 +56,7 @@ def test_running_it_again_tests_the_same_rows_and_is_no_new_look(old):
 
 
 def test_it_can_be_verified_cleaned_and_replicated(old, made_up):
-    # The archive is older than the last change to the intervals.
+    # The archive's intervals are older than the release's, which differs from them too.
     verified = old.sh("heldout verify", code=1)
     assert re.search(r"evaluate +(identical|equal)", verified)
     assert "first stage that differs is bootstrap" in verified

@@ -16,7 +16,7 @@ from heldout.config.registries import TASKS
 from heldout.errors import HeldoutError
 from heldout.study.index import published, stored
 from heldout.study.layout import StudyPaths
-from heldout.study.ownership import check_results
+from heldout.study.ownership import check_results, protect_results
 from heldout.study.publish import is_current, publish
 from heldout.study.result_names import result_names
 from heldout.study.store import producing, recover
@@ -168,6 +168,15 @@ def test_a_name_that_heldout_has_given_up_is_the_users_again(here):
     (here / "results/tables/old.csv").write_text("mine")
     with pytest.raises(HeldoutError, match=r"old\.csv"):
         check_results(["tables/old.csv"], PATHS)
+
+
+def test_an_edit_that_was_kept_is_not_left_in_the_way_too(here):
+    publish(finish(1), PATHS)
+    (PATHS.results / "summary.json").write_text("edited")
+    protect_results(NAMES, PATHS)
+    publish(finish(2, ["report.html"]), PATHS)
+    check_results(NAMES, PATHS)
+    assert [path.read_text() for path in PATHS.results.glob("summary*")] == ["edited"]
 
 
 def test_edits_are_kept_wherever_the_result_lies(here):

@@ -15,7 +15,7 @@ from heldout.errors import HeldoutError
 from heldout.study.circumstances import changes, circumstances
 from heldout.study.codec import load
 from heldout.study.comparison import Match, compare_job
-from heldout.study.files import files_under
+from heldout.study.files import files_under, read_json
 from heldout.study.index import provenance, published, stored, study_paths
 from heldout.study.layout import CONFIG, StudyPaths
 from heldout.study.ledger import Look, record
@@ -89,7 +89,10 @@ def _recompute(scratch: Path, paths: StudyPaths, extra: list[str]) -> None:
     with suppress(HeldoutError):
         # The looks that the verdicts were corrected for, not those made since.
         looks = load(stored("conclude", "", paths) / "looks.npz", list[Look])
-        record(looks, [scratch / paths.ledger])
+        # The study's own is made again, and another version may give it another id.
+        own = Look(**read_json(stored("evaluate", "", paths) / "look.json"))
+        others = [look for look in looks if look.id not in (own.id, own.same_as)]
+        record(others, [scratch / paths.ledger])
     # Out of reach of any repository, so that no ledger is read or written but the copy.
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("GIT_", "DVC_"))}
     environment["GIT_CEILING_DIRECTORIES"] = str(scratch.parent)

@@ -17,8 +17,8 @@ from heldout.study.reads import NOTE
 from heldout.study.store import PUBLIC, is_whole, manifest
 
 RELATIVE, ABSOLUTE = 1e-6, 1e-9
-# These name the commit or the job that made them, so they are checked for damage only.
-PARTICULAR = ("provenance.json", "report.html", "look.json", NOTE)
+# These name the commit, the date or the job that made them, so they are checked for damage only.
+PARTICULAR = ("provenance.json", "report.html", "look.json", "looks.npz", NOTE)
 # Wording changes between versions, rows may have been explored since, and format 1 drew otherwise.
 NOT_COMPARED = {"message", "reason", "sentences", "test_explored", "drawn_by"}
 

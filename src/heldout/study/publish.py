@@ -16,6 +16,7 @@ from heldout.study.scaffold import ignore_results
 from heldout.study.store import (
     PUBLIC,
     copy_job,
+    edited_copy,
     is_whole,
     job_folders,
     public_files,
@@ -81,8 +82,9 @@ def _replace_files(entries: list[Published], sources: dict[str, Path], paths: St
     for name in drafts.keys() & sources:
         shutil.copyfile(sources[name], drafts[name])
 
-    for name in reversed(outdated):
-        if found[name] and (name in new or found[name] in old.get(name, [])):
-            (paths.results / name).unlink()
+    for name in filter(found.get, reversed(outdated)):
+        path = paths.results / name
+        if found[name] in both[name] or edited_copy(path).exists():
+            path.unlink()
     for name, draft in drafts.items():
         draft.replace(paths.results / name)

@@ -119,9 +119,12 @@ def remove_job(folder: Path) -> None:
                 (folder / parent).rmdir()
 
 
+def edited_copy(path: Path) -> Path:
+    """The name, which heldout never replaces, for keeping a result that someone changed."""
+    return path.with_stem(f"{path.stem}.edited-{file_hash(path)!s:.8}")
+
+
 def keep_edited(path: Path) -> None:
-    """Copy a result that someone changed to a name that heldout never replaces."""
-    copy = path.with_stem(f"{path.stem}.edited-{file_hash(path)!s:.8}")
-    if not copy.exists():
+    if not (copy := edited_copy(path)).exists():
         copy_whole(path, copy)
         print(f"{path} was edited. Your version is kept as {copy}.", file=sys.stderr)
