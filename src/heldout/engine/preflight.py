@@ -27,10 +27,6 @@ class Preflight:
     candidates: Candidates
     metric: str
 
-    @property
-    def roster(self) -> Candidates:  # TEMPORARY
-        return self.candidates
-
 
 def preflight(config: Config, table: Table) -> Preflight:
     count = partition_count(table, config)
