@@ -67,6 +67,11 @@ $defs:
     additionalProperties: false
     description: The table and the roles of its columns.
     properties:
+      catalog:
+        anyOf:
+        - {type: string}
+        - {type: 'null'}
+        description: The `.sas7bcat` file of a SAS table's labels.
       dataset:
         anyOf:
         - {type: string}
@@ -102,6 +107,11 @@ $defs:
         - {type: string}
         - {type: 'null'}
         description: The encoding of text files that are not Unicode.
+      footer_rows:
+        anyOf:
+        - {minimum: 0, type: integer}
+        - {type: 'null'}
+        description: Rows of summaries or remarks below the data. Inferred if left out.
       generator:
         anyOf:
         - {type: string}
@@ -138,11 +148,26 @@ $defs:
         - {type: boolean}
         - {type: 'null'}
         description: Without one, columns are named 1, 2, ...
+      header_rows:
+        anyOf:
+        - {minimum: 1, type: integer}
+        - {type: 'null'}
+        description: 'The row of names and the rows between it and the data: 3 for Qualtrics. Inferred
+          if left out.'
       join:
         anyOf:
+        - {const: false, type: boolean}
         - type: [string, number, boolean]
+        - maxItems: 2
+          minItems: 2
+          prefixItems:
+          - type: [string, number, boolean]
+          - type: [string, number, boolean]
+          type: array
         - {type: 'null'}
-        description: 'The column that pairs the rows of the two files. Left out: position.'
+        description: 'The column that pairs the rows of the two files, or its name in each, as in `[sample,
+          SampleID]`; `false` pairs them by position. Left out: the identifiers that both files hold,
+          else position.'
       labels:
         anyOf:
         - {type: string}
@@ -177,7 +202,7 @@ $defs:
         - {type: string}
         - {type: 'null'}
         description: "`csv`, `excel`, `parquet`, `arff`, or a function from a path to a DataFrame, such
-          as `pandas.read_stata`. Left out: chosen by the file's extension."
+          as `pandas.read_json`. Left out: chosen by the file's extension."
       repeats:
         anyOf:
         - enum: [together, independent]
@@ -194,7 +219,8 @@ $defs:
         anyOf:
         - type: [string, number, boolean]
         - {type: 'null'}
-        description: The workbook's sheet, by name or from 1.
+        description: A workbook's sheet, an AnnData layer or an object in an R file, by name or from
+          1.
       skip:
         anyOf:
         - {minimum: 0, type: integer}
@@ -224,6 +250,11 @@ $defs:
         - type: [string, number, boolean]
         - {type: 'null'}
         description: The column by which earlier rows predict later.
+      transpose:
+        anyOf:
+        - {type: boolean}
+        - {type: 'null'}
+        description: Whether the samples are in columns. Inferred if left out.
       types:
         anyOf:
         - additionalProperties: {type: string}

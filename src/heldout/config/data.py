@@ -68,17 +68,37 @@ class DataConfig(Section):
         "unless there are so few distinct values that repeats are expected by chance.",
     )
     labels: str | None = Field(None, description="A second file with more columns of the rows.")
-    join: Name | None = Field(
-        None, description="The column that pairs the rows of the two files. Left out: position."
+    join: Literal[False] | Name | tuple[Name, Name] | None = Field(
+        None,
+        description="The column that pairs the rows of the two files, or its name in each, as in "
+        "`[sample, SampleID]`; `false` pairs them by position. Left out: the identifiers that both "
+        "files hold, else position.",
     )
     reader: Annotated[str, AfterValidator(READERS.validate)] | None = Field(
         None,
         description=f"`{'`, `'.join(READERS)}`, or a function from a path to a DataFrame, such as "
-        "`pandas.read_stata`. Left out: chosen by the file's extension.",
+        "`pandas.read_json`. Left out: chosen by the file's extension.",
     )
     header: bool | None = Field(None, description="Without one, columns are named 1, 2, ...")
     skip: int | None = Field(None, ge=0, description="Lines above the table. Inferred if left out.")
-    sheet: Name | None = Field(None, description="The workbook's sheet, by name or from 1.")
+    header_rows: int | None = Field(
+        None,
+        ge=1,
+        description="The row of names and the rows between it and the data: 3 for Qualtrics. "
+        "Inferred if left out.",
+    )
+    footer_rows: int | None = Field(
+        None, ge=0, description="Rows of summaries or remarks below the data. Inferred if left out."
+    )
+    transpose: bool | None = Field(
+        None, description="Whether the samples are in columns. Inferred if left out."
+    )
+    sheet: Name | None = Field(
+        None,
+        description="A workbook's sheet, an AnnData layer or an object in an R file, by name or "
+        "from 1.",
+    )
+    catalog: str | None = Field(None, description="The `.sas7bcat` file of a SAS table's labels.")
     delimiter: str | None = Field(
         None, description="One character, `tab` or `space`. Inferred when left out."
     )
@@ -108,4 +128,9 @@ class DataConfig(Section):
     @property
     def files(self) -> list[str]:
         """Every file that the table is read from."""
-        return [file for file in (self.path, self.labels) if file]
+        return [file for file in (self.path, self.labels, self.catalog) if file]
+
+    @property
+    def join_columns(self) -> tuple[str, ...]:
+        """What `join` calls the identifiers in `path` and in `labels`; empty if it names none."""
+        return (self.join, self.join) if isinstance(self.join, str) else self.join or ()

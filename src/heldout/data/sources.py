@@ -51,7 +51,10 @@ def load_source(config: Config, frame: "pd.DataFrame | None") -> SourceTable:
         raise HeldoutError(
             "The config names no table.", "Set `data.path`, `data.dataset` or `data.generator`."
         )
-    expected = [*data.target, *(n for n in (data.group, data.time, data.split, data.join) if n)]
+    expected = [
+        *data.target,
+        *(n for n in (data.group, data.time, data.split, *data.join_columns) if n),
+    ]
     source = typed(read_file(Path(data.path), data, expected), data)
     return _joined(source, read_other(Path(data.labels), data, expected)) if data.labels else source
 
@@ -85,8 +88,8 @@ def _joined(features: SourceTable, labels: SourceTable) -> SourceTable:
     config, others = features.config, labels.columns
     if config.join:
         left, right = (
-            source.columns[Lookup(c.name for c in source.columns).find(config.join, "data.join")]
-            for source in (features, labels)
+            source.columns[Lookup(c.name for c in source.columns).find(name, "data.join")]
+            for source, name in zip((features, labels), config.join_columns, strict=True)
         )
         rows = _partners(left, right)
         others = [_taken(column, rows) for column in others if column is not right]
