@@ -60,7 +60,9 @@ class StudyRules:
         with _plainly():
             settings = study_settings(config, workflow)
             self._session = session = open_session(settings, workflow.is_main_process)
-            self.paths, self.files = session.paths, session.files
+            self.paths = session.paths
+            # Snakemake reads braces as a wildcard, so no rule can make such a file.
+            self.files = [file for file in session.files if "{" not in file]
             self.results = {name: str(self.paths.results / file) for name, file in RESULTS.items()}
             self.ready, self.request, self._stale = (
                 self.paths.specs / name for name in (READY, "heldout-request", "heldout-stale")
