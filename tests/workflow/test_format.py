@@ -64,3 +64,12 @@ def test_it_can_be_verified_cleaned_and_replicated(old, made_up):
     old.sh("heldout clean && heldout replicate second.csv")
     assert (old / "results/replications/second.json").exists()
     assert not [*old.path.glob("results/store/*-*"), *old.path.rglob("*.edited-*")]
+
+
+def test_its_test_rows_and_its_look_outlast_an_edit_made_with_the_upgrade(old):
+    before, table = old.numbers["partition.csv"], pd.read_csv(old / "data/patients.csv")
+    table = table.assign(age=np.log(table.age), marker=table.marker.round(2))
+    table.to_csv(old / "data/patients.csv", index=False)
+    old.run()
+    assert old.numbers["partition.csv"] == before
+    assert (old.summary["looks"], old.summary["rows"]["test_explored"]) == (2, 0)

@@ -2,11 +2,12 @@ from argparse import Namespace
 
 from heldout.engine.console_summary import aligned, score
 from heldout.study.history import Experiment, experiments
+from heldout.study.index import study_paths
 from heldout.study.ledger import ledger_folders, read_looks
 
 
 def main(arguments: Namespace) -> None:
-    past, looks = experiments(), read_looks(ledger_folders())
+    past, looks = experiments(study_paths()), read_looks(ledger_folders())
     print(f"Experiments: {len(past)}")
     if past:
         heading = ["commit", "date", "name", "chosen", "test score", "changed from the line above"]

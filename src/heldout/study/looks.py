@@ -15,6 +15,7 @@ from heldout.data.hashing import values_hash
 from heldout.data.table import Table
 from heldout.protocol.choices import Selection
 from heldout.protocol.partition import Development
+from heldout.study.circumstances import protocol_of
 from heldout.study.files import read_json
 from heldout.study.fingerprints import file_hash, fingerprint
 from heldout.study.git import commit
@@ -23,7 +24,6 @@ from heldout.study.ledger import Look
 from heldout.study.own_code import code_identity
 from heldout.study.rows import StudyRows
 
-PROTOCOL = {"seed", "data", "partition", "selection", "algorithms", "decision"}
 _SEARCHING = ("grid", "search", "budget")
 
 
@@ -42,7 +42,7 @@ def look_basis(config: Config, development: Development, rows: StudyRows) -> dic
         "decision": given.get("decision"),
         "scores": scores,
         "fitted": values_hash(development.table.take(development.refit), scores),
-        "protocol": _protocol(config),
+        "protocol": protocol_of(config),
         "marks": _marks(config, development.table, rows),
     }
 
@@ -79,10 +79,6 @@ def new_look(
     )
 
 
-def _protocol(config: Config) -> str:
-    return fingerprint(config.model_dump(include=PROTOCOL, exclude_defaults=True))
-
-
 def _marks(config: Config, table: Table, rows: StudyRows) -> list[str]:
     """Studies of different names count each other's looks only if they have the same target."""
     marks = {*table.schema.marks, *rows.file.register.marks}
@@ -101,6 +97,6 @@ def _look_of_format_1(protocol: str, paths: StudyPaths) -> str:
             made = read_json(path)
             files = (made["data"] | made["own_code"]).items()
             unchanged = all(file_hash(Path(name)) == digest for name, digest in files)
-            if unchanged and _protocol(parse_config(made["config"])) == protocol:
+            if unchanged and protocol_of(parse_config(made["config"])) == protocol:
                 return str(read_json(look)["id"])
     return ""
