@@ -32,7 +32,7 @@ def test_edits_after_exploring_move_no_row_and_a_new_seed_is_announced(fresh, or
     fresh.run("heldout run -- --config seed=2")
     count = (explored & (parts(fresh) == "test")).sum()
     assert fresh.summary["rows"]["test_explored"] == count > 0
-    assert f"{count} of the 30 test rows" in fresh.output
+    assert f"Of the 30 test rows, {count} served earlier" in fresh.output
 
 
 @pytest.fixture

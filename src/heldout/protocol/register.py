@@ -127,7 +127,8 @@ def first_ids(table: Table) -> Array:
     """Distinct, and ascending in the order in which a table is collected."""
     if table.schema.repeats_by_chance:
         return np.sort(numbered(np.sort(table.key)))
-    return table.key + (np.arange(len(table)) - np.searchsorted(table.key, table.key)).astype("u8")
+    occurrence = np.arange(len(table)) - np.searchsorted(table.key, table.key)
+    return np.asarray(table.key + occurrence.astype(np.uint64))
 
 
 def _unused(ids: Array, taken: Array) -> Array:

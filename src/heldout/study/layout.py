@@ -52,8 +52,3 @@ class StudyPaths:
     def ledger(self) -> Path:
         """Shared by all names, so that renaming a study forgets no look."""
         return Path("ledger")
-
-
-# TEMPORARY: use StudyPaths.
-UNNAMED = StudyPaths()
-RESULTS, LEDGER = UNNAMED.results, UNNAMED.ledger
