@@ -81,8 +81,17 @@ def _parser() -> argparse.ArgumentParser:
         help="what to predict; repeatable",
     )
     init.add_argument("--labels", type=_path, metavar="FILE", help="a second file with the target")
-    init.add_argument("--join", metavar="COL", help="pairs the two files' rows; else position does")
+    init.add_argument(
+        "--join",
+        action="append",
+        metavar="COL",
+        help="pairs the two files' rows; twice if each file has its own name for it",
+    )
+    init.add_argument("--sheet", metavar="NAME", help="the workbook's sheet")
+    init.add_argument("--transpose", action="store_true", help="the samples are in columns")
     init.add_argument("--group", metavar="COL", help="the subject that a row belongs to")
+    init.add_argument("--group-pattern", metavar="REGEX", help="the part of it that is the subject")
+    init.add_argument("--group-fill-down", action="store_true", help="a blank means as above")
     init.add_argument("--time", metavar="COL", help="when a row was recorded")
     init.add_argument("--drop", action="append", metavar="COL", help="not a feature; repeatable")
     init.add_argument("--run", action="store_true", help="run the study at once")

@@ -11,6 +11,7 @@ from typing import Any
 from heldout.cli import check, run
 from heldout.config import parse_config
 from heldout.data.collect import collect, inferred_settings
+from heldout.data.identifiers import RepeatedSubjectsError
 from heldout.engine.console_summary import printable
 from heldout.errors import HeldoutError
 from heldout.study import scaffold
@@ -18,6 +19,8 @@ from heldout.study.config_text import write_config
 from heldout.study.layout import CONFIG, DATA
 from heldout.study.versioning import start_versioning
 
+OPTIONS = ("sheet", "transpose", "group", "group_pattern", "group_fill_down", "time", "drop")
+GROUPS = "undeclared_group"
 INCLUDE = "Add the study to your Snakefile:\n\n    import heldout\n    include: heldout.SNAKEFILE\n"
 
 
@@ -42,8 +45,10 @@ def main(arguments: Namespace) -> int:
     scaffold.lay_out(copies)
 
     data: dict[str, Any] = {key: place.as_posix() for key, place in places.items()}
-    data["target"] = arguments.target[0] if len(arguments.target) == 1 else arguments.target
-    data |= {k: v for k in ("join", "group", "time", "drop") if (v := getattr(arguments, k))}
+    for key in ("target", "join"):
+        if names := getattr(arguments, key):
+            data[key] = names[0] if len(names) == 1 else names
+    data |= {key: value for key in OPTIONS if (value := getattr(arguments, key))}
     found = _settle(data)
     notes = start_versioning(list(copies), commit=found["ok"])
     included = b"heldout" in run.SNAKEFILE.read_bytes()
@@ -52,6 +57,10 @@ def main(arguments: Namespace) -> int:
         print(f"Correct {CONFIG.absolute()} and use `heldout run`, or call `heldout init` again.")
         return 1
     print(f"Made the study. Its settings are in {CONFIG.absolute()}\n")
+    if arguments.run and any(c["code"] == GROUPS and c["question"] for c in found["checks"]):
+        # A run would explore rows that the groups then move into the test part.
+        print("Settle the groups there, then use `heldout run`.")
+        return 1
     if arguments.run and included:
         run.main(arguments)
     return int(arguments.run and not included)
@@ -83,26 +92,36 @@ def _settle(given: dict[str, Any]) -> dict[str, Any]:
     accept: list[str] = []
     while True:
         data, table = given, None
-        with suppress(HeldoutError):  # `examine` lists it, once there is a config to correct.
+        try:
             config = parse_config({"data": given})
             table = collect(config)
             data = given | inferred_settings(config, table)
+        except HeldoutError as error:  # `examine` lists it, once there is a config to correct.
+            named = next((e for e in error.causes if isinstance(e, RepeatedSubjectsError)), None)
+            if named and (together := _ask(named.problem, "Keep them together?")) is not None:
+                given["group"] = together and named.column
+                continue
         write_config(data, accept, provisional=True)
         found = check.examine(table)
-        grave = next((each for each in found["checks"] if each["question"]), None)
-        if not grave or (accepted := _ask(grave)) is None:
+        grave = [each for each in found["checks"] if each["question"]]
+        # Groups come first: they decide the rows that the other checks see.
+        grave.sort(key=lambda each: each["code"] != GROUPS)
+        answer = _ask(grave[0]["message"], grave[0]["question"]["text"]) if grave else None
+        question = grave[0]["question"] if grave else {}
+        if answer is None or not (question["fix"] or answer == question["yes_accepts"]):
             write_config(data, accept, provisional=not found["ok"])
             return found
-        if accepted:
-            accept.append(grave["code"])
-        for key, value in {} if accepted else grave["question"]["fix"].items():
+        if accepted := answer == question["yes_accepts"]:
+            accept.append(grave[0]["code"])
+        elif grave[0]["code"] == GROUPS:
+            given = {k: v for k, v in given.items() if not k.startswith("group")}
+        for key, value in {} if accepted else question["fix"].items():
             given[key] = [*given.get(key, []), *value] if isinstance(value, list) else value
 
 
-def _ask(grave: dict[str, Any]) -> bool | None:
-    """Whether the user accepts the finding; None if nobody answers."""
-    question = grave["question"]
-    prompt = f"{grave['message']}\n{question['text']} [yes/no, or Enter to decide later] "
+def _ask(finding: str, question: str) -> bool | None:
+    """Whether the answer is yes; None if nobody answers."""
+    prompt = f"{finding}\n{question} [yes/no, or Enter to decide later] "
     with suppress(EOFError):
         while sys.stdin.isatty() and (answer := input(printable(prompt)).strip().casefold()):
             if "yes".startswith(answer) or "no".startswith(answer):

@@ -1,5 +1,6 @@
 """Where the table comes from, and what its columns mean."""
 
+import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
@@ -116,6 +117,26 @@ class DataConfig(Section):
             raise ValueError(f"{given!r} cannot separate cells.\nGive one character, such as ';'.")
         return character
 
+    @field_validator("group_pattern")
+    @classmethod
+    def _a_pattern(cls, given: str | None) -> str | None:
+        try:
+            re.compile(given or "")
+        except re.error as error:
+            problem = f"{given!r} is not a regular expression ({error})."
+            raise ValueError(f"{problem}\nCorrect it: `(.*)_` takes 301 from 301_2.") from None
+        return given
+
+    @model_validator(mode="after")
+    def _one_grouping(self) -> Self:
+        if self.group_rows and self.group_columns:
+            raise ValueError("`group` and `group_rows` each give groups.\nKeep one of them.")
+        if self.group_fill_down and not self.group_columns:
+            raise ValueError("`group_fill_down` fills a column.\nName it as `group`.")
+        if self.group_pattern and len(self.group_columns) != 1:
+            raise ValueError("`group_pattern` takes part of one column.\nName it as `group`.")
+        return self
+
     @model_validator(mode="after")
     def _one_source(self) -> Self:
         sources = [key for key in ("path", "dataset", "generator") if getattr(self, key)]
@@ -124,6 +145,10 @@ class DataConfig(Section):
         if self.join and not self.labels:
             raise ValueError("`join` pairs the rows of two files.\nName the second as `labels`.")
         return self
+
+    @property
+    def group_columns(self) -> list[str]:
+        return [self.group] if isinstance(self.group, str) else self.group or []
 
     @property
     def files(self) -> list[str]:

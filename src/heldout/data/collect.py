@@ -9,10 +9,10 @@ from heldout.config import Config
 from heldout.data.columns import Column, as_kind
 from heldout.data.conform import conform
 from heldout.data.features import choose_features
+from heldout.data.groups import possible_groupings, refuse_few_groups
 from heldout.data.hashing import cell_hashes, row_hashes
 from heldout.data.identifiers import (
     could_be_time,
-    possible_groups,
     profile,
     refuse_undeclared_subjects,
 )
@@ -68,28 +68,29 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
             require(part, rows, str(data.split), "split")
     with noting(errors):
         features, dropped = choose_features(columns, profiles, roles, data, known)
-    for column, seen in described if data.group is None else ():
+    for column, seen in described if data.group is None and not data.group_rows else ():
         with noting(errors):
             refuse_undeclared_subjects(column, seen, key)
     raise_all(errors)
 
     classes = [as_kind(column, "category", data) for column in targets if target.classes]
-    groups = possible_groups(columns, profiles, known)
     schema = Schema(
         target,
         tuple(Feature(c.name, c.kind, c.labels, c.nominal) for c in features),
         dropped,
-        group=roles.group.name if roles.group else None,
+        group=roles.group[0].name if roles.group else None,
         time=roles.time.name if roles.time else None,
         keyed=tuple(column.name for column in keyed),
         notes=(*source.notes, *_infinities([*targets, *features]), *_merged([*classes, *features])),
         strays={c.name: dict(list(c.strays.items())[:_STRAYS_KEPT]) for c in features if c.strays},
-        possible_groups=groups,
         possible_times=tuple(c.name for c, seen in described if could_be_time(c, seen)),
     )
     identifiers = [column for column, seen in described if seen.names_rows]
     tie = row_hashes(identifiers, len(source))
     table = arrange(schema, [c.values for c in features], y, key, drawn, tie, part, roles, data)
+    refuse_few_groups(table, config)
+    names = {column.name for column in features}
+    groupings = [] if data.group is False else possible_groupings(described, names, data)
     found = marks(keyed, roles.targets, key, table.schema.repeats_by_chance)
     used = {column.name for column in (*features, *identifiers)}
     unused = [c for c, seen in described if c.name not in used and not seen.constant]
@@ -98,6 +99,7 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
     return replace(
         table,
         schema=replace(table.schema, marks=found),
+        groupings=tuple(replace(each, codes=each.codes[table.row - 1]) for each in groupings),
         identifiers=tuple(cell_hashes(c, "")[table.row - 1] for c in identifiers[:_UNUSED_KEPT]),
         unused={c.name: c.values[table.row - 1] for c in unused[:_UNUSED_KEPT]},
     )

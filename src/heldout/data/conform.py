@@ -35,8 +35,9 @@ def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, label
     data, target = config.data, schema.target
     needed = [feature.name for feature in schema.features]
     needed += [a.column for a in config.algorithms.values() if a.column]
+    grouped_by = data.group_columns or ([schema.group] if schema.group else [])
     if labelled:
-        needed += [*target.columns, *(name for name in (schema.group, schema.time) if name)]
+        needed += [*target.columns, *(name for name in (*grouped_by, schema.time) if name)]
     new = (
         read_other(source, data, needed)
         if isinstance(source, Path)
@@ -61,7 +62,8 @@ def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, label
         schema = replace(schema, rows_without_target=())
         return Table(schema, matrix(features, rows), y, rows + 1, key, units, None, extras)
     targets = [columns[name] for name in target.columns]
-    group, time = (columns[name] if name else None for name in (schema.group, schema.time))
+    group = [columns[name] for name in grouped_by]
+    time = columns[schema.time] if schema.time else None
     roles = Roles(targets, group, time, None, {}, set(), extra)
     schema = replace(schema, marks=marks(keyed, targets, key, schema.repeats_by_chance))
     y, tie = target.kind.encode(targets, target, data), row_hashes(new.columns, len(new))

@@ -26,7 +26,9 @@ def choose_features(
 ) -> tuple[list[Column], dict[str, str]]:
     """The features with their final types, and the reason for leaving out each other column."""
     features, dropped = [], {}
-    reserved = {column.name for column in (roles.group, roles.split) if column}
+    # Columns in a list describe the subject, as age and sex do, and are not its code.
+    group = roles.group if isinstance(config.group, str) else []
+    reserved = {column.name for column in (*group, roles.split) if column}
     if roles.time and roles.time.name not in roles.types:
         reserved.add(roles.time.name)
     for column, seen in zip(columns, profiles, strict=True):

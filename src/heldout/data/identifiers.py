@@ -1,7 +1,6 @@
 """Columns that say which row, subject or moment it is, and not what it is like."""
 
 import re
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import log
 
@@ -15,7 +14,6 @@ _SUFFIX = r" ?(id|identifier|number|num|nbr|no|nr|code|name|key|#)"
 _PERSON = r"(subject|subj|patient|participant|respondent|donor|volunteer)"
 _INDIVIDUAL = r"(individual|person|animal|mouse|rat|user|customer|client|student|speaker|child)"
 _RECORD = r"(sample|specimen|record|row|case|serial|instance|observation|obs|accession)"
-_CLUSTER = r"(strain|site|cent(er|re)|hospital|clinic|school|family|household|litter|batch|plate)"
 
 _IS_PERSON = re.compile(
     rf"(.* )?{_PERSON}{_SUFFIX}|{_PERSON}|mrn|usubjid|(pat|pt) ?(id|no|nr|num)"
@@ -25,10 +23,8 @@ _IS_ID = re.compile(rf"(.* )?(id|uuid|guid|identifier)|id .*|{_RECORD}{_SUFFIX}"
 _IS_INDEX = re.compile(
     rf"{_RECORD}|barcode|index|idx|no|nr|#|key|row ?names|unnamed \d+|(index )?level \d+"
 ).fullmatch
-_IS_CLUSTER = re.compile(rf"{_CLUSTER}({_SUFFIX})?").fullmatch
 _IS_TIME = re.compile(r"time|year|yr|(.* )?(date|datetime|timestamp)").fullmatch
 _WORD_BREAK = re.compile(r"[^\w#]+|_|(?<=[a-z])(?=[A-Z])")
-_COMPARED_COLUMNS, _COMPARED_ROWS = 100, 20_000
 
 
 @dataclass(frozen=True)
@@ -85,6 +81,14 @@ def _too_distinct(count: int, distinct: int, span: float, width: int) -> bool:
     return bool(repeats < expected / 4 and expected - 2 * repeats > 6 + log(width))
 
 
+class RepeatedSubjectsError(HeldoutError):
+    """A column is named like a subject, and its values repeat."""
+
+    def __init__(self, problem: str, remedy: str, column: str = "") -> None:
+        super().__init__(problem, remedy)
+        self.column = column
+
+
 def refuse_undeclared_subjects(column: Column, seen: Profile, key: Array) -> None:
     """Copies of a row do not count as repeats: they stay together anyway."""
     least = 1.05 if _IS_PERSON(seen.words) else 2 if _IS_INDIVIDUAL(seen.words) else None
@@ -93,47 +97,13 @@ def refuse_undeclared_subjects(column: Column, seen: Profile, key: Array) -> Non
     present = ~np.isnan(column.values)
     subjects = len(np.unique(column.values[present]))
     if len(np.unique(key[present])) >= least * subjects:
-        raise HeldoutError(
+        raise RepeatedSubjectsError(
             f"Column {column.name!r} marks repeated subjects: {present.sum():,} rows come from "
             f"{subjects:,}. Split by row, a model would be tested on subjects that it has seen.",
             f"Set `data.group: {column.name!r}` (`--group` in `heldout init`) or, if the rows "
             "are independent, `data.group: false`.",
+            column.name,
         )
-
-
-def possible_groups(
-    columns: Sequence[Column], profiles: Sequence[Profile], known: Array
-) -> dict[str, str]:
-    found = {}
-    rows = np.flatnonzero(known)[:_COMPARED_ROWS]
-    for column, seen in zip(columns, profiles, strict=True):
-        if column.kind == "date" or seen.distinct < 3 or seen.present < 1.05 * seen.distinct:
-            continue
-        many = seen.distinct > 20 and seen.present >= 0.9 * known.sum()
-        if (
-            seen.unfit == "identifier"
-            or _IS_CLUSTER(seen.words)
-            or (many and column.kind == "category")
-            or (many and _fixes_another(column, columns, rows))
-        ):
-            found[column.name] = f"{seen.distinct:,} values in {seen.present:,} rows"
-    return found
-
-
-def _fixes_another(column: Column, columns: Sequence[Column], rows: Array) -> bool:
-    """Whether another column is constant within its values, as age is within a subject.
-
-    A column that merely follows it, as an age band follows age, does not count.
-    """
-    if len(columns) > _COMPARED_COLUMNS:
-        return False
-    order = rows[np.argsort(column.values[rows])]
-    within = np.diff(column.values[order]) == 0
-    for other in columns:
-        steps = np.nan_to_num(np.diff(other.values[order]))
-        if not steps[within].any() and min((steps > 0).sum(), (steps < 0).sum()) >= 4:
-            return bool(within.mean() >= 0.5)
-    return False
 
 
 def could_be_time(column: Column, seen: Profile) -> bool:

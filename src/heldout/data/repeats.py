@@ -4,6 +4,7 @@ import numpy as np
 
 from heldout.data.columns import FEW_VALUES
 from heldout.data.hashing import matrix_hashes, mix
+from heldout.data.near_copies import near_copies
 from heldout.errors import HeldoutError
 from heldout.stats.arrays import Array
 from heldout.stats.units import Units
@@ -13,6 +14,16 @@ def likeness(x: Array, time: Array | None) -> Array:
     """Equal for copies. The same values at another time are another observation."""
     hashes = matrix_hashes(x)
     return hashes if time is None else mix(hashes) + matrix_hashes(time[:, None])
+
+
+def with_near_copies(alike: Array, x: Array, scaled: Array, time: Array | None) -> Array:
+    """`alike`, made equal for copies that were rounded or are partly blank."""
+    patterns, first, pattern = np.unique(alike, return_index=True, return_inverse=True)
+    copy, original = near_copies(x[first], scaled)
+    if time is not None:
+        at_once = time[first[copy]] == time[first[original]]
+        copy, original = copy[at_once], original[at_once]
+    return _lowest_linked(patterns, copy, original)[pattern] if len(copy) else alike
 
 
 def expected_by_chance(x: Array, time: Array | None, alike: Array) -> bool:
@@ -66,19 +77,24 @@ def _linked(group: Array, alike: Array) -> Array:
     partner = member[first[pattern]]
     if (partner == member).all():
         return group
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(len(member)), (member, partner)), shape=(len(groups),) * 2)
-    count, component = connected_components(links, directed=False)
-    if count < len(groups) / 3:
+    joined = _lowest_linked(groups, member, partner)
+    if (count := len(np.unique(joined))) < len(groups) / 3:
         raise HeldoutError(
             f"Rows with the same features occur in different groups, which joins {len(groups):,} "
             f"groups into {count:,}.",
             "Remove the copies or, if they are separate cases, set `data.repeats: independent`.",
         )
-    lowest = np.unique(component, return_index=True)[1]
-    return np.asarray(groups[lowest][component][member])
+    return np.asarray(joined[member])
+
+
+def _lowest_linked(ids: Array, a: Array, b: Array) -> Array:
+    """For each of the sorted ids, the lowest that a chain of these links leads to."""
+    from scipy.sparse import coo_array
+    from scipy.sparse.csgraph import connected_components
+
+    links = coo_array((np.ones(len(a)), (a, b)), shape=(len(ids),) * 2)
+    component = connected_components(links, directed=False)[1]
+    return np.asarray(ids[np.unique(component, return_index=True)[1]][component])
 
 
 def _counts(values: Array) -> Array:

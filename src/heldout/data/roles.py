@@ -9,7 +9,6 @@ import numpy as np
 from heldout.config.data import DataConfig
 from heldout.data.columns import Column, as_kind, by_label, strictly
 from heldout.data.columns.category import NO, YES
-from heldout.data.hashing import cell_hashes
 from heldout.data.names import Lookup, fold, listing
 from heldout.data.sources import SourceTable
 from heldout.data.table import HOLDOUT, TEST, TRAIN
@@ -29,7 +28,7 @@ class Roles:
     """`types` and `drop` go by the table's own names, `extra` by the config's."""
 
     targets: list[Column]
-    group: Column | None
+    group: list[Column]
     time: Column | None
     split: Column | None
     types: dict[str, str]
@@ -60,15 +59,15 @@ def find_roles(source: SourceTable, extra: Sequence[str]) -> Roles:
         return found
 
     targets = find("data.target", config.target)
-    group, time, split = (
-        next(iter(find(f"data.{key}", [getattr(config, key)])), None)
-        for key in ("group", "time", "split")
+    group = find("data.group", config.group_columns)
+    time, split = (
+        next(iter(find(f"data.{key}", [getattr(config, key)])), None) for key in ("time", "split")
     )
     typed, dropped = find("data.types", list(config.types)), find("data.drop", config.drop)
     extras = find("a score column or subgroup", extra)
     drawn_by = [lookup.get(name) for name in config.drawn_by]
     raise_all(errors)
-    names = [column.name for column in (*targets, group, time, split, *extras) if column]
+    names = [column.name for column in (*targets, *group, time, split, *extras) if column]
     for target in targets:
         if names.count(target.name) > 1:
             raise HeldoutError(
@@ -85,13 +84,6 @@ def find_roles(source: SourceTable, extra: Sequence[str]) -> Roles:
         extra=dict(zip(extra, extras, strict=True)),
         drawn_by=[source.columns[index] for index in drawn_by if index is not None],
     )
-
-
-def group_ids(column: Column, config: DataConfig, rows: Array) -> Array:
-    """Spellings that differ in case alone are one group: splitting them could leak."""
-    column = _complete(as_kind(column, "category", config), rows, "group")
-    folded = tuple(map(fold, column.labels))
-    return cell_hashes(Column("", "category", column.values, None, folded))[rows]
 
 
 def times(column: Column, config: DataConfig, rows: Array) -> Array:

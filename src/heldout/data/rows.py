@@ -6,9 +6,17 @@ from dataclasses import replace
 import numpy as np
 
 from heldout.config.data import DataConfig
+from heldout.config.registries import COLUMN_KINDS
 from heldout.data.features import matrix
-from heldout.data.repeats import expected_by_chance, find_units, likeness, numbered
-from heldout.data.roles import Roles, extra_values, group_ids, noting, times
+from heldout.data.groups import group_ids
+from heldout.data.repeats import (
+    expected_by_chance,
+    find_units,
+    likeness,
+    numbered,
+    with_near_copies,
+)
+from heldout.data.roles import Roles, extra_values, noting, times
 from heldout.data.table import TEST, Schema, Table
 from heldout.errors import HeldoutError, raise_all
 from heldout.stats.arrays import Array
@@ -56,7 +64,7 @@ def arrange(
     part = None if part is None else part[rows].astype(np.int64)
     errors: list[HeldoutError] = []
     with noting(errors):
-        group = group_ids(roles.group, config, rows) if roles.group else None
+        group = group_ids(roles.group, config, key, rows)
     with noting(errors):
         time = times(roles.time, config, rows) if roles.time else None
     raise_all(errors)
@@ -71,6 +79,9 @@ def arrange(
         by_chance = schema.repeats_by_chance or expected_by_chance(
             x[seen], None if time is None else time[seen], alike[seen]
         )
+    if not by_chance:
+        scaled = [COLUMN_KINDS[f.kind].is_numeric and f.kind != "date" for f in schema.features]
+        alike = with_near_copies(alike, x, np.array(scaled), time)
     table = Table(
         replace(
             schema, rows_without_target=tuple(unlabelled.tolist()), repeats_by_chance=by_chance

@@ -53,7 +53,7 @@ def load_source(config: Config, frame: "pd.DataFrame | None") -> SourceTable:
         )
     expected = [
         *data.target,
-        *(n for n in (data.group, data.time, data.split, *data.join_columns) if n),
+        *(n for n in (*data.group_columns, data.time, data.split, *data.join_columns) if n),
     ]
     source = typed(read_file(Path(data.path), data, expected), data)
     return _joined(source, read_other(Path(data.labels), data, expected)) if data.labels else source

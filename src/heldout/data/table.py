@@ -29,7 +29,7 @@ class Schema:
     the columns behind `Table.key`. With
     `repeats_by_chance`, equal keys do not mean the same row. `notes` say what reading set aside or
     assumed. `strays` holds, by column of numbers or dates, the words that were read as missing,
-    each with its first row. `possible_groups` says, by column, why it might mark groups.
+    each with its first row.
     """
 
     target: Target
@@ -43,8 +43,25 @@ class Schema:
     repeats_by_chance: bool = False
     notes: tuple[str, ...] = ()
     strays: dict[str, dict[str, int]] = field(default_factory=dict)
-    possible_groups: dict[str, str] = field(default_factory=dict)
     possible_times: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """One way in which rows might belong together: a code for each row, negative for a blank."""
+
+    columns: tuple[str, ...]
+    codes: Array
+    identifier: bool = False
+    pattern: str | None = None
+    fill_down: bool = False
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """The `data` keys that declare it."""
+        group = self.columns[0] if len(self.columns) == 1 else list(self.columns)
+        keys = {"group": group, "group_pattern": self.pattern, "group_fill_down": self.fill_down}
+        return {key: value for key, value in keys.items() if value}
 
 
 @dataclass(frozen=True)
@@ -54,7 +71,7 @@ class Table:
     `x` is float64 with NaN for what is missing. `row` counts the source's data rows from 1.
     `key` is a uint64 hash of each row's content, unchanged by row order, file format or
     `data.drop`. `part` is the user's own split. `extra` holds `Config.extra_columns`: floats, or
-    fixed-width text.
+    fixed-width text. `groupings` are for the checks to examine.
 
     Only a whole table has the last three. `identifiers` (hashes) and `unused` (the columns that
     are neither features nor targets) help to recognise its rows after an edit, and `kept_part`
@@ -69,6 +86,7 @@ class Table:
     units: Units
     part: Array | None = None
     extra: dict[str, Array] = field(default_factory=dict)
+    groupings: tuple[Grouping, ...] = ()
     identifiers: tuple[Array, ...] = ()
     unused: dict[str, Array] = field(default_factory=dict)
     kept_part: Array | None = None
@@ -86,6 +104,7 @@ class Table:
             units=self.units.take(rows),
             part=None if self.part is None else self.part[rows],
             extra={name: values[rows] for name, values in self.extra.items()},
+            groupings=tuple(replace(each, codes=each.codes[rows]) for each in self.groupings),
             identifiers=(),
             unused={},
             kept_part=None,

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from heldout.config import Config
-from heldout.data.checks import cells, classes, dependence, leaks
+from heldout.data.checks import cells, classes, dependence, groups, leaks
 from heldout.data.checks.finding import CheckInput, CheckResult, Question, Status
 from heldout.data.table import Table
 from heldout.errors import HeldoutError, raise_all, suggest
@@ -14,7 +14,7 @@ from heldout.stats.units import Units
 
 CHECKS: dict[str, Callable[[CheckInput], CheckResult]] = {
     "target_leak": leaks.target_leak,
-    "undeclared_group": dependence.undeclared_group,
+    "undeclared_group": groups.undeclared_group,
     "undeclared_time": dependence.undeclared_time,
     "repeated_rows": dependence.repeated_rows,
     "imbalance": classes.imbalance,

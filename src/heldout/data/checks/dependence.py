@@ -6,22 +6,6 @@ from heldout.data.checks.finding import CheckInput, CheckResult
 from heldout.data.names import fold, listing
 
 
-def undeclared_group(given: CheckInput) -> CheckResult:
-    schema = given.rows.schema
-    if given.config.data.group is False:
-        return CheckResult("skipped", "The config says that there are no groups.")
-    if schema.group:
-        return CheckResult("passed", f"Rows that share {schema.group!r} stay together.")
-    if not schema.possible_groups:
-        return CheckResult("passed", "No column looks as if it marks groups of rows.")
-    found = [f"{name!r} ({why})" for name, why in schema.possible_groups.items()]
-    return CheckResult(
-        "failed",
-        f"Rows may belong together by {listing(found, 3)}. If the model is meant for new ones, "
-        "name the column as `data.group`; otherwise set `data.group: false`.",
-    )
-
-
 def undeclared_time(given: CheckInput) -> CheckResult:
     schema, dropped = given.rows.schema, set(map(fold, given.config.data.drop))
     if schema.time:
@@ -59,6 +43,8 @@ def repeated_rows(given: CheckInput) -> CheckResult:
         )
     ids = np.concatenate([units.ids, given.test.ids])
     if copies := len(ids) - len(np.unique(ids)):
-        fact = f"{copies:,} row(s) repeat another's features; copies stay in one part."
-        return CheckResult("passed", fact)
+        fact = (
+            f"{copies:,} row(s) repeat another's features, exactly or but for rounding or blanks."
+        )
+        return CheckResult("passed", f"{fact} Copies stay in one part.")
     return CheckResult("passed", "No row repeats another's features.")

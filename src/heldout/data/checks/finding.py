@@ -23,14 +23,15 @@ class CheckInput:
 class Question:
     """What to ask where a failed check would void the headline.
 
-    Yes means that the finding is harmless, and `accept` words that case. For no there is a
-    `remedy`, which the `data` keys in `fix` carry out.
+    `accept` words the case that the finding is harmless, which is what yes means if `yes_accepts`.
+    Otherwise there is a `remedy`, which the `data` keys in `fix` carry out, if any can.
     """
 
     text: str
     remedy: str
     accept: str
     fix: dict[str, object]
+    yes_accepts: bool = True
 
 
 @dataclass(frozen=True)
