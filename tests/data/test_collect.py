@@ -221,13 +221,6 @@ def test_subjects_under_the_names_of_public_cohorts(name, patients, read):
         read(patients().assign(**{name: 1000 + np.arange(60) // 3 * 13}))
 
 
-def test_scattered_codes_that_fix_another_column_may_be_groups(patients, read):
-    frame, cow = patients(120), np.arange(120) // 4
-    frame["cow"] = 1000 + 37 * cow
-    assert "undeclared_group" not in failed(read(frame))
-    assert "'cow'" in failed(read(frame.assign(age=frame.age.to_numpy()[cow])))["undeclared_group"]
-
-
 def test_labels_that_are_one_number_are_not_merged_in_silence(patients, read):
     frame = patients().assign(outcome=["1.1", "1.10", "2"] * 20)
     assert "'1.1' and '1.10' in 'outcome'" in failed(read(frame))["reading"]

@@ -1,7 +1,8 @@
 """Rows that equal another but for rounding or blank cells.
 
 As in record linkage (Fellegi and Sunter 1969), agreement in a cell counts for as much as it is
-rare. A pair is taken only if chance would hardly give one such in the whole table.
+rare. Pairs that chance would hardly give in the whole table show that it has copies. Then a row
+is joined to one that chance would hardly give that row.
 """
 
 import numpy as np
@@ -10,7 +11,7 @@ from heldout.stats.arrays import Array
 
 _COLUMNS, _SAMPLE = 24, 2000
 _PAIRS_PER_ROW, _PAIRS_AT_ONCE = 300, 2_000_000
-# Natural logarithm of the odds against one chance pair in the table.
+# Natural logarithm of the odds against a chance pair.
 _MARGIN = 3
 _UNITS = 10.0 ** np.arange(-6, 7)
 
@@ -30,17 +31,20 @@ def near_copies(x: Array, scaled: Array) -> tuple[Array, Array]:
     filled = np.where(np.isnan(sample), np.nan_to_num(ordered[0]), sample)
     spread = filled.std(axis=0) * scaled
     index = _Index(x[:, columns], spread[columns])
-    copy, original = index.search(rows[:_SAMPLE])
-    if len(copy) and len(x) > _SAMPLE:
-        copy, original = index.search(rows)
-    fits = _fits(x[copy], x[original], spread)
-    copy, original = copy[fits], original[fits]
-    # A row that fits two different ones is a copy of neither.
+    copy, original = _confirmed(x, spread, index.search(rows[:_SAMPLE], pairs=len(x) ** 2 / 2))
+    # A stray few bias no score, and are as likely to be relatives as copies.
+    if len(np.unique(np.maximum(copy, original))) < max(3, len(sample) / 100):
+        return rows[:0], rows[:0]
+    return _confirmed(x, spread, index.search(rows, pairs=len(x)))
+
+
+def _confirmed(x: Array, spread: Array, pairs: tuple[Array, Array]) -> tuple[Array, Array]:
+    """Those that fit in every column. A row that fits two different ones is a copy of neither."""
+    fits = _fits(x[pairs[0]], x[pairs[1]], spread)
+    copy, original = pairs[0][fits], pairs[1][fits]
     _, first, which = np.unique(copy, return_index=True, return_inverse=True)
     a, b = x[original], x[original[first][which]]
     clear = ~np.isin(copy, copy[~(_fits(a, b, spread) | _fits(b, a, spread))])
-    # A stray few bias no score, and are as likely to be relatives as copies.
-    clear &= len(np.unique(np.maximum(copy, original)[clear])) >= max(3, len(x) / 100)
     return copy[clear], original[clear]
 
 
@@ -56,7 +60,8 @@ class _Index:
         # Columns that say the same share one vote.
         self.weight = 1 / (np.corrcoef(ranks.T) ** 20).sum(axis=0)
 
-    def search(self, rows: Array) -> tuple[Array, Array]:
+    def search(self, rows: Array, pairs: float) -> tuple[Array, Array]:
+        """What fits these rows better than any of so many `pairs` would by chance."""
         x, total = self.x[rows], len(self.x)
         slack, blank = _slack(x, self.spread), np.isnan(x)
         low = np.column_stack([np.searchsorted(v, c) for v, c in self._columns(x - slack)])
@@ -65,7 +70,7 @@ class _Index:
         evidence = np.where(blank, 0, self.weight * np.log(self.present / np.maximum(sizes, 1)))
         # Two ranges are searched, since the other row may be blank in one of their columns.
         rarest = np.argsort(sizes, axis=1)[:, : 1 + blank.any()]
-        telling = evidence.sum(axis=1) >= (needed := np.log(total**2 / 2) + _MARGIN)
+        telling = evidence.sum(axis=1) >= (needed := np.log(pairs) + _MARGIN)
         row = np.repeat(np.flatnonzero(telling), rarest.shape[1])
         column = rarest[telling].ravel()
         size = np.where(blank[row, column], 0, sizes[row, column])

@@ -106,7 +106,7 @@ def find_dependence(table: Table) -> Dependence | None:
         return float(near + groups.own_outcome.share + groups.outcome.share / 2)
 
     candidates.sort(key=promise, reverse=True)
-    found = [each for pair in candidates[:_EXAMINED] if (each := _by_column(rows, *pair, z))]
+    found = [each for pair in candidates[:_EXAMINED] if (each := _by_column(lines, *pair, z))]
     if table.units.time is None and not any(each.grave and each.merit >= 1 for each in found):
         found += _by_lines(rows, lines)
     found += [
@@ -123,8 +123,8 @@ def find_dependence(table: Table) -> Dependence | None:
     return best
 
 
-def _by_column(rows: RankedRows, grouping: Grouping, groups: Groups, z: float) -> Dependence | None:
-    features = rows.table.schema.features
+def _by_column(lines: Lines, grouping: Grouping, groups: Groups, z: float) -> Dependence | None:
+    rows, features = lines.rows, lines.rows.table.schema.features
     own = np.array([features[j].name in grouping.columns for j in rows.columns])
     plain = len(grouping.columns) == 1 and not (grouping.pattern or grouping.fill_down)
     feature = next((f for f in features if plain and f.name in grouping.columns), None)
@@ -135,7 +135,7 @@ def _by_column(rows: RankedRows, grouping: Grouping, groups: Groups, z: float) -
     else:
         # So is a category with many rows to each value, unless it says much.
         needed = MOSTLY_SHARED if feature and len(groups) ** 2 < len(rows) else SHARED
-    near = groups.recognised(~own)
+    near = groups.recognised(~own & (lines.unsorted | plain))
     recognised = near.reaches(RECOGNISED, 4)
     fixes = FIXED if feature and feature.categories else MOSTLY_SHARED
     grave = (

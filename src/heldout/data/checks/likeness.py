@@ -212,6 +212,11 @@ class Lines:
         # A column that the file is sorted by, first or within another, steps mostly one way.
         self.unsorted = np.abs(up - down) <= np.maximum((up + down) / 2, 2 * np.sqrt(up + down))
         self.unsorted &= np.minimum(up, down) > 0
+        # What goes with such a column is sorted too.
+        keys = np.flatnonzero(~self.unsorted & rows.measured)[:10]
+        scores = (rows.x[:_PAIRS] - 0.5) / np.sqrt(rows.variance)
+        correlation = scores.T @ scores[:, keys] / len(scores)
+        self.unsorted &= (np.abs(correlation) < 0.6).all(axis=1)
 
     def apart(self, lines: int) -> Pairs:
         return self.order[:-lines], self.order[lines:]
