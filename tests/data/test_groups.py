@@ -91,7 +91,9 @@ def test_without_a_column(read):
     assert units_match(read(frame, group_rows=4), frame.index // 4)
     with pytest.raises(HeldoutError, match=r"(?s)`group_rows: 4`.*accept: \[undeclared_group\]"):
         refuse_grave([check])
-    assert group_check(herd(noise=0.1).sample(frac=1, random_state=0).reset_index(drop=True)).question
+    assert group_check(
+        herd(noise=0.1).sample(frac=1, random_state=0).reset_index(drop=True)
+    ).question
 
 
 def test_what_describes_a_subject_marks_it_and_stays_a_feature(read):
@@ -125,7 +127,9 @@ def test_independent_rows_pass_however_sorted(seed, order):
 
 
 def test_a_designed_experiment_passes():
-    runs = pd.DataFrame(itertools.product(range(12), range(14), "pq", range(2)), columns=list("abcd"))
+    runs = pd.DataFrame(
+        itertools.product(range(12), range(14), "pq", range(2)), columns=list("abcd")
+    )
     noise = np.random.default_rng(0).normal(size=len(runs)) / 10
     runs["outcome"] = runs.a + np.sqrt(runs.b) + (runs.c == "p") + noise
     assert group_check(runs.drop(columns="d")).status == "passed"
@@ -218,7 +222,7 @@ def test_init_applies_the_answer(name, tag, answer, expected, tmp_path, monkeypa
     frame.assign(**{name: [tag.format(*row) for row in frame.index]}).to_csv("t.csv", index=False)
     main, terminal = os.openpty()
     os.write(main, f"{answer}\n".encode())
-    with open(terminal) as stdin, open(main):
+    with os.fdopen(terminal) as stdin, os.fdopen(main):
         monkeypatch.setattr("sys.stdin", stdin)
         found = init._settle({"path": "t.csv", "target": "outcome"})
     settings = read_config(CONFIG)

@@ -105,7 +105,13 @@ def _parser() -> argparse.ArgumentParser:
     )
 
     predict = command("predict", "predict new rows with the chosen model", "the new rows")
-    predict.add_argument("--out", type=_path, required=True, metavar="FILE", help="a .csv, .tsv, .xlsx, .parquet, .json or .csv.gz file")
+    predict.add_argument(
+        "--out",
+        type=_path,
+        required=True,
+        metavar="FILE",
+        help="a .csv, .tsv, .xlsx, .parquet, .json or .csv.gz file",
+    )
 
     command("replicate", "try the study's conclusions on new data", "the new data, with the target")
     command("simulate", "run the protocol on simulated data")

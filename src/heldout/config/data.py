@@ -4,7 +4,6 @@ import re
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, Field, field_validator, model_validator
-
 from pydantic.json_schema import SkipJsonSchema
 
 from heldout.config.registries import COLUMN_KINDS, READERS, TASKS

@@ -106,7 +106,7 @@ def _group_labels(column: Column, config: DataConfig) -> Column:
     labels, pattern = column.labels, config.group_pattern
     if pattern and not any(map(re.compile(pattern).search, labels)):
         raise HeldoutError(
-            f"`data.group_pattern` matches no value of {column.name!r}, such as {column.text(0)!r}.",
+            f"`data.group_pattern` matches no value of {column.name!r}, as in {column.text(0)!r}.",
             "Correct it: `(.*)_` takes what comes before the last underscore.",
         )
     labels = tuple(map(fold, _parts(labels, pattern) if pattern else labels))

@@ -145,7 +145,7 @@ def _by_column(lines: Lines, grouping: Grouping, groups: Groups, z: float) -> De
     )
     if grave and own.any() and outcome.share < FIXED:
         # Cars with the same engine cost about the same, but so do any cars that are alike.
-        grave = own.all() or groups.outcome_beyond_features(~own) >= BEYOND_FEATURES
+        grave = bool(own.all()) or groups.outcome_beyond_features(~own) >= BEYOND_FEATURES
     shared, fix = outcome.reaches(SHARED, 3), grouping.settings
     suspect = recognised and (needed == SHARED or (shared and needed < FIXED))
     if feature and not feature.categories:
