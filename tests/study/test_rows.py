@@ -172,6 +172,12 @@ def test_an_identifier_carries_rows_whose_features_are_all_new(frame):
     assert run(other, True).part.equals(first.part)
 
 
+def test_an_identifier_carries_rows_that_were_measured_again(frame):
+    first, rng = run(frame, True), np.random.default_rng(1)
+    frame.loc[:150, measured(frame)] = cohort(rng, 400)[measured(frame)]
+    assert run(frame.sample(frac=1, random_state=rng), True).part.equals(first.part)
+
+
 @pytest.mark.parametrize("change", [lambda f: f.sort_values("x0"), lambda f: f.drop(index=300)])
 def test_identifiers_that_are_dealt_anew_mislead_nothing(frame, change):
     first, edited = run(frame, True), change(frame).round(1)

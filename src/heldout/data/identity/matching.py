@@ -196,23 +196,40 @@ class _Matcher:
     def _by_values(self, alignment: Alignment, labels: Pairs) -> None:
         """From the surest matches to the least sure."""
         if len(labels):
-            own = distances(alignment, labels.old, labels.new)
-            self.settle(labels.take(own <= 3 * np.median(own) + 1))
+            self._by_labels(alignment, labels)
         elif not self.finished:
             found = find_neighbours(alignment, np.arange(len(self.old)), np.arange(len(self.new)))
             clear = Pairs(found.nearest, found.new).take(found.clear)
             alignment = align(self.old, self.new, clear) or alignment
             alone = np.isin(found.pattern, _once(found.pattern))[clear.old]
             alignment += align_order(self.old, self.new, clear.take(alone))
-            self._nearest_first(alignment, float(3 * np.median(found.distance[found.clear]) + 1))
+            limit = float(3 * np.median(found.distance[found.clear]) + 1)
+            # Most rows need no second search.
+            sure = (found.distance <= limit) & (found.next_distance > found.distance + 2)
+            uncontested = np.isin(clear.old, _once(found.nearest))
+            self.settle(clear.take(alone & uncontested & sure[found.clear]))
+            self._nearest_first(alignment, limit)
         rare, usual = self._chance_distances(alignment)
         self._nearest_first(alignment, min(rare, 0.6 * usual))
-        # Identifiers that were dealt anew, as a row counter is, say nothing about the rest.
-        if (self.partner[labels.new] != labels.old)[self.partner[labels.new] != NONE].sum() <= 2:
-            self.settle(labels)
         if not self.finished:
             found = find_neighbours(alignment, *self.open_rows())
             self.doubtful[found.new[found.distance < usual]] = True
+
+    def _by_labels(self, alignment: Alignment, labels: Pairs) -> None:
+        """A row that differs from its namesake was corrected, unless it plainly is another row."""
+        own = distances(alignment, labels.old, labels.new)
+        limit = float(3 * np.median(own) + 1)
+        self.settle(labels.take(own <= limit))
+        differing = labels.take(self.open_new[labels.new])
+        if self.finished or not len(differing):
+            return
+        found = find_neighbours(alignment, self.open_rows()[0], differing.new)
+        # Identifiers that were dealt anew, as a row counter is, say nothing about the rest.
+        dealt_anew = np.mean(found.distance <= limit) > 0.5
+        if dealt_anew or self._chance_distances(alignment)[0] > limit:
+            self._nearest_first(alignment, limit)
+        if not dealt_anew:
+            self.settle(differing)
 
     def _nearest_first(self, alignment: Alignment, limit: float) -> None:
         """Each old row goes to the nearest new row that wants it, and the others try again."""

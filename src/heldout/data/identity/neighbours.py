@@ -47,9 +47,11 @@ def find_neighbours(alignment: Alignment, old: Array, new: Array) -> Neighbours:
     pattern[old] = matrix_hashes(a.astype(float))
     first = np.unique(pattern[old], return_index=True)[1]
     old, a, count = old[first], a[first], min(_CANDIDATES, len(first))
+    # In a large table, a candidate may be up to twice as far away as the best one.
+    large, places = len(old) * len(new) > _FULL_SEARCH, range(1, count + 1)
     found = [
-        KDTree(a[:, view], balanced_tree=False).query(b[:, view], range(1, count + 1), p=1)[1]
-        for view in _views(a, len(new))
+        KDTree(a[:, view], balanced_tree=False).query(b[:, view], places, eps=large, p=1)[1]
+        for view in _views(a, large)
     ]
     candidates, rows = old[np.hstack(found)], np.arange(len(new))
     costs = distances(alignment, candidates, new[:, None])
@@ -59,7 +61,7 @@ def find_neighbours(alignment: Alignment, old: Array, new: Array) -> Neighbours:
     return Neighbours(new, nearest, distance, runner_up, costs.min(axis=1), pattern)
 
 
-def _views(old: Array, searches: int) -> list[list[int]]:
+def _views(old: Array, large: bool) -> list[list[int]]:
     """Sets of columns to search in. A corrected cell spoils only one, and few are quick."""
     everything = [*range(old.shape[1])]
     views: list[list[int]] = []
@@ -70,4 +72,4 @@ def _views(old: Array, searches: int) -> list[list[int]]:
         if bits >= 2 * np.log2(len(old) + 1) and len(views) < _MOST_VIEWS:
             views.append(view)
             view, bits = [], 0.0
-    return [*views, everything] if len(old) * searches <= _FULL_SEARCH or not views else views
+    return views if large and views else [*views, everything]
