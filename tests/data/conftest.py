@@ -35,3 +35,15 @@ def read():
         return collect(parse_config({"data": data | {"path": str(source)}}))
 
     return table
+
+
+@pytest.fixture
+def assert_same():
+    def compare(a, b):
+        for name in ("x", "y", "row", "key"):
+            np.testing.assert_array_equal(getattr(a, name), getattr(b, name))
+        assert [f.categories for f in a.schema.features] == [
+            f.categories for f in b.schema.features
+        ]
+
+    return compare

@@ -68,17 +68,6 @@ def test_numbers_are_parsed_exactly(read, tmp_path):
     assert_same(read(path), read(frame))
 
 
-def test_two_files_by_key_or_position(patients, read, tmp_path):
-    frame, features, labels = patients(), tmp_path / "x.csv", tmp_path / "y.csv"
-    frame.drop(columns="outcome").to_csv(features, index=False)
-    frame[["id", "outcome"]].to_csv(labels, index=False)
-    assert_same(read(features, labels=str(labels)), read(frame))
-    frame[["id", "outcome"]][::-1].to_csv(labels, index=False)
-    assert_same(read(features, labels=str(labels), join="id"), read(frame))
-    with pytest.raises(HeldoutError, match="differ in row 1"):
-        read(features, labels=str(labels))
-
-
 @pytest.mark.parametrize(
     ("cell", "key", "setting", "value"),
     [("01/02/1970", "day_first", True, 31), ('"1,234"', "decimal", ",", 1.234)],

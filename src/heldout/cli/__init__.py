@@ -113,7 +113,11 @@ def _parser() -> argparse.ArgumentParser:
         help="a .csv, .tsv, .xlsx, .parquet, .json or .csv.gz file",
     )
 
-    command("replicate", "try the study's conclusions on new data", "the new data, with the target")
+    replicate = command("replicate", "try the study's conclusions on new data", "the new data")
+    replicate.add_argument(
+        "--labels", type=_path, metavar="FILE", help="a second file with the target"
+    )
+
     command("simulate", "run the protocol on simulated data")
     command("verify", "recompute the study elsewhere and compare")
     command("history", "list past experiments and looks at test rows")

@@ -3,9 +3,11 @@
 import filecmp
 from argparse import Namespace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from heldout.cli.run import make_table, reach
 from heldout.config import parse_config, read_config
+from heldout.data.sources import read_other, save_cells
 from heldout.engine.console_summary import sentences
 from heldout.engine.plan import replication_files, replication_name
 from heldout.engine.preflight import check_replication
@@ -28,9 +30,14 @@ def main(arguments: Namespace) -> None:
     _refuse_unless_frozen(paths)
     config, folder = parse_config(read_config(CONFIG)), stored("partition", "", paths)
     known = load(folder / "development.npz", Development).table
-    check_replication(file, config, known, load(folder / "assignment.npz", Assignment))
-
-    copy = _bring_in(file, name, paths)
+    with TemporaryDirectory() as scratch:
+        if arguments.labels:
+            expected = [*known.schema.target.columns, *(f.name for f in known.schema.features)]
+            source = read_other(file, config.data, expected, arguments.labels)
+            print(*(f"{note}\n" for note in source.notes), end="")
+            save_cells(source, file := Path(scratch, f"{name}.parquet"))
+        check_replication(file, config, known, load(folder / "assignment.npz", Assignment))
+        copy = _bring_in(file, name, paths)
     try:
         jobs = reach("publish", arguments.snakemake)
     except HeldoutError:

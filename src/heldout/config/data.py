@@ -155,6 +155,11 @@ class DataConfig(Section):
         return [file for file in (self.path, self.labels, self.catalog) if file]
 
     @property
+    def role_columns(self) -> list[str]:
+        """The columns that are named as target, group, time or split."""
+        return [name for name in (*self.target, *self.group_columns, self.time, self.split) if name]
+
+    @property
     def join_columns(self) -> tuple[str, ...]:
         """What `join` calls the identifiers in `path` and in `labels`; empty if it names none."""
         return (self.join, self.join) if isinstance(self.join, str) else self.join or ()

@@ -37,5 +37,11 @@ READERS: "Registry[Reader]" = Registry(
         "excel": "heldout.data.readers.excel:EXCEL",
         "parquet": "heldout.data.readers.parquet:PARQUET",
         "arff": "heldout.data.readers.arff:ARFF",
+        "spss": "heldout.data.readers.statistical:SPSS",
+        "stata": "heldout.data.readers.statistical:STATA",
+        "sas": "heldout.data.readers.statistical:SAS",
+        "r": "heldout.data.readers.r:R",
+        "anndata": "heldout.data.readers.h5ad:ANNDATA",
+        "biom": "heldout.data.readers.biom:BIOM",
     },
 )

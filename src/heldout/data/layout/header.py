@@ -1,29 +1,24 @@
-"""Where the table lies among the rows of a text file or a sheet."""
+"""Which of the first rows of a text file or a sheet names the columns."""
 
-import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 
-import numpy as np
-import pyarrow.compute as pc
-
 from heldout.config.data import DataConfig
 from heldout.data.names import fold
 from heldout.data.numbers import NO_NUMBER, is_number
-from heldout.data.raw import Cells, RawTable, distinct_names
+from heldout.data.raw import distinct_names
 from heldout.errors import HeldoutError
 
 HEAD_ROWS = 60
 _HEAD_COLUMNS = 100
-_IS_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt):?", re.IGNORECASE).fullmatch
 
 Rows = Sequence[Sequence[str]]
 
 
 @dataclass(frozen=True)
-class TableLayout:
+class Header:
     """`start` is the index of the first row of data."""
 
     names: list[str]
@@ -31,7 +26,7 @@ class TableLayout:
     notes: tuple[str, ...]
 
 
-def find_layout(head: Rows, config: DataConfig, expected: Collection[str]) -> TableLayout:
+def find_header(head: Rows, config: DataConfig, expected: Collection[str]) -> Header:
     """`head` holds the first rows, and `expected` some names that a header would hold."""
     filled = [i for i, row in enumerate(head) if i >= (config.skip or 0) and "".join(row).strip()]
     if not filled:
@@ -39,25 +34,29 @@ def find_layout(head: Rows, config: DataConfig, expected: Collection[str]) -> Ta
     rows = [[cell.strip() for cell in head[i]] for i in filled]
     width = Counter(map(len, reversed(rows))).most_common(1)[0][0]
     named = None if config.header is False else naming_row(rows, expected)
+    sideways = _names_run_down(rows[_first_full(rows) :], config, expected)
+    if sideways:
+        named = None
     top = 0 if config.skip is not None else named if named is not None else _first_full(rows)
-    sample = [row[:_HEAD_COLUMNS] for row in rows[top:]]
-    header = config.header if config.header is not None else top == named or _is_header(sample)
+    header = config.header
+    if header is None and sideways:
+        corner = rows[top][0]
+        header = not is_number(corner) and fold(corner) not in _not_identifiers(expected, config)
+    elif header is None:
+        header = top == named or _is_header([row[:_HEAD_COLUMNS] for row in rows[top:]])
     guessed = top and top != named
     notes = [f"Passed over {filled[top]} line(s) above the table (`data.skip`)."] if guessed else []
     if not header:
-        return TableLayout([str(n + 1) for n in range(width)], filled[top], tuple(notes))
+        return Header([str(n + 1) for n in range(width)], filled[top], tuple(notes))
     headings = rows[top]
     if len(headings) == width - 1:
         # R leaves the heading of its row names out; other programs end rows with a separator.
-        ends_empty = not any(row[-1] for row in rows[top + 1 :])
+        ends_empty = not any(row[-1] for row in rows[top + 1 :] if len(row) == width)
         headings = [*headings, ""] if ends_empty else ["", *headings]
     elif not any(headings[width:]):
         headings = headings[:width]
     _refuse_twins(headings, expected)
-    if _is_units(sample[1:]):
-        top += 1
-        notes.append("Passed over a row of units below the header.")
-    return TableLayout(distinct_names(headings), filled[top] + 1, tuple(notes))
+    return Header(distinct_names(headings), filled[top] + 1, tuple(notes))
 
 
 def naming_row(rows: Rows, expected: Collection[str]) -> int | None:
@@ -72,37 +71,44 @@ def naming_row(rows: Rows, expected: Collection[str]) -> int | None:
     most = max(scores, default=(0, 0))[0]
     best = [-index for score, index in scores if score == most > 0]
     full = _first_full(rows) if best else 0
-    return next((index for index in best if index >= full), best[0] if best else None)
+    found = next((index for index in best if index >= full), best[0] if best else None)
+    # Under a heading that is merged over several columns, the next row tells them apart.
+    while found is not None and found + 1 in best and _completes(rows[found + 1], rows[found]):
+        found += 1
+    return found
 
 
-def finish(layout: TableLayout, columns: list[Cells]) -> RawTable:
-    """Without empty rows, empty unnamed columns, or a last row of totals."""
-    keep = np.zeros(len(columns[0]), dtype=bool)
-    for column in columns:
-        if keep.all():
-            break
-        keep |= _filled(column)
-    notes = layout.notes
-    if keep.sum() > 1 and _is_total(columns, last := int(np.flatnonzero(keep)[-1])):
-        keep[last] = False
-        notes = (*notes, "Passed over a last row of totals.")
-    if not keep.all():
-        columns = [column.filter(keep) for column in columns]
-    used = [
-        index
-        for index, name in enumerate(layout.names)
-        if not name.startswith("unnamed ") or _filled(columns[index]).any()
-    ]
-    return RawTable([layout.names[i] for i in used], [columns[i] for i in used], notes=notes)
+def _completes(lower: Sequence[str], upper: Sequence[str]) -> bool:
+    shared = any(a == b != "" for a, b in zip(lower, upper, strict=False))
+    fuller = sum(map(bool, lower)) > sum(map(bool, upper))
+    return shared and fuller and len(set(lower) - {""}) == sum(map(bool, lower)) and "" in upper[1:]
+
+
+def _not_identifiers(expected: Collection[str], config: DataConfig) -> set[str]:
+    return set(map(fold, expected)) - set(map(fold, config.join_columns))
+
+
+def _names_run_down(rows: Rows, config: DataConfig, expected: Collection[str]) -> bool:
+    """Whether the expected names head rows, so that a row which holds one is no header."""
+    if config.transpose is not None:
+        return config.transpose
+    firsts, wanted = [fold(row[0]) for row in rows], _not_identifiers(expected, config)
+    if len(rows) < 3 or len(set(filter(_is_word, firsts))) < 0.9 * (len(rows) - 1):
+        return False
+    headed = [index for index, first in enumerate(firsts) if first in wanted and _is_word(first)]
+    if not headed or wanted.intersection(map(fold, rows[headed[0]][1:])) - {firsts[headed[0]]}:
+        return False
+    values = [cell for cell in rows[headed[0]][1 : 1 + _HEAD_COLUMNS] if cell]
+    repeats = 2 * len(set(values)) <= len(values) > 0
+    measured = headed[0] > 0 and len(values) > 1 and all(map(is_number, values))
+    return len(headed) > 1 or (
+        firsts[headed[0]] in map(fold, config.target) and (repeats or measured)
+    )
 
 
 def _starts_number(cell: str) -> bool:
     """A quick way past the bulk of a wide table."""
     return cell.lstrip("-").replace(".", "", 1).isdigit()
-
-
-def _filled(column: Cells) -> Cells:
-    return pc.not_equal(pc.utf8_trim_whitespace(column), "").to_numpy(zero_copy_only=False)
 
 
 def _first_full(rows: Rows) -> int:
@@ -139,26 +145,8 @@ def _is_header(rows: Rows) -> bool:
     return sum(recurring) <= len(recurring) / 4
 
 
-def _is_units(rows: Rows) -> bool:
-    if rows and set(rows[0]) - {""} == {"-"}:
-        return True
-    cells = _above_numbers(rows)
-    words = [cell for cell in cells if _is_word(cell)]
-    if not words or any(map(is_number, cells)):
-        return False
-    return len(set(words)) > 1 or all(cell[0] in "([" for cell in rows[0] if cell)
-
-
-def _is_total(columns: list[Cells], last: int) -> bool:
-    for column in columns[:_HEAD_COLUMNS]:
-        cell = column[last].as_py()
-        if _IS_TOTAL(cell.strip()):
-            return bool(pc.sum(pc.equal(column, cell)).as_py() == 1)
-    return False
-
-
 def _refuse_twins(headings: Sequence[str], expected: Collection[str]) -> None:
     wanted = set(map(fold, expected))
     for heading, count in Counter(headings).items():
         if count > 1 and fold(heading) in wanted and f"{fold(heading)} (2)" not in wanted:
-            raise HeldoutError(f"{count} columns are named {heading!r}.", "Rename all but one.")
+            raise HeldoutError(f"{count} columns are named {heading!r}.", "Give each its own name.")
