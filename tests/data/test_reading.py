@@ -11,12 +11,6 @@ from heldout.data import limits
 from heldout.errors import HeldoutError
 
 
-def assert_same(a, b):
-    for name in ("x", "y", "row", "key"):
-        np.testing.assert_array_equal(getattr(a, name), getattr(b, name))
-    assert [f.categories for f in a.schema.features] == [f.categories for f in b.schema.features]
-
-
 def text(frame, **options):
     return frame.to_csv(index=False, **options)
 
@@ -44,12 +38,12 @@ SAVED = {
 
 
 @pytest.mark.parametrize("way", SAVED)
-def test_text_as_people_save_it(way, patients, read, tmp_path):
+def test_text_as_people_save_it(way, patients, read, tmp_path, assert_same):
     (path := tmp_path / "a.csv").write_bytes(SAVED[way](patients()))
     assert_same(read(path), read(patients()))
 
 
-def test_other_formats(patients, read, tmp_path):
+def test_other_formats(patients, read, tmp_path, assert_same):
     frame = patients()
     (tmp_path / "a.csv.gz").write_bytes(gzip.compress(text(frame).encode()))
     frame.to_parquet(tmp_path / "a.parquet")
@@ -62,7 +56,7 @@ def test_other_formats(patients, read, tmp_path):
         read(tmp_path / "a.xlsx", sheet="Row")
 
 
-def test_numbers_are_parsed_exactly(read, tmp_path):
+def test_numbers_are_parsed_exactly(read, tmp_path, assert_same):
     frame = pd.DataFrame(np.random.default_rng(0).normal(size=(300, 2)), columns=["a", "outcome"])
     frame.to_csv(path := tmp_path / "a.csv", index=False)
     assert_same(read(path), read(frame))
@@ -147,7 +141,7 @@ def test_a_line_of_separators_is_refused(read, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
-def test_only_a_file_that_expands_far_is_refused(suffix, patients, read, tmp_path, monkeypatch):
+def test_only_a_file_that_expands_far_is_refused(suffix, patients, read, tmp_path, monkeypatch, assert_same):
     monkeypatch.setattr(limits, "MAX_EXPANDED_BYTES", 1)
     path = tmp_path / f"a.{suffix}"
     save = {
@@ -161,7 +155,7 @@ def test_only_a_file_that_expands_far_is_refused(suffix, patients, read, tmp_pat
         read(path)
 
 
-def test_a_reader_named_in_the_config(patients, read, tmp_path):
+def test_a_reader_named_in_the_config(patients, read, tmp_path, assert_same):
     frame = patients().drop(columns="seen")
     frame.to_json(path := tmp_path / "a.json")
     with pytest.raises(HeldoutError, match=r"data\.reader"):

@@ -15,7 +15,8 @@ from heldout.stats.arrays import Array
 _COLUMNS = 12
 _UNLABELLED_ROWS = 5_000
 _MATCHING_SHARE = 0.75
-_RARE = 0.05
+_RARE, _ODD = 0.05, 0.1
+_ORDER = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 # Evidence is -log10 of the chance that samples would look like this.
 _ENOUGH, _UNEXPLAINED = 4.0, -2.0
 _DECIMALS = re.compile(r"(?:[.,](\d*))?(?:e([+-]?\d{1,2}))?\s*(%?)$", re.IGNORECASE)
@@ -35,50 +36,76 @@ class RowLabel:
     is_identifier: bool
     classes: dict[int, str]
 
+    @property
+    def is_odd(self) -> bool:
+        return self.chance < _ODD
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.is_new or self.is_odd
+
 
 def count_summaries(
     columns: list[Cells], numeric: list[Cells], rows: Array, labels: list[RowLabel]
 ) -> int:
     """How many of the last `rows` summarise the others. `labels` describes the last few."""
-    is_labelled = labels[-1].is_new or labels[-1].chance <= _RARE
-    if not numeric or (len(rows) > _UNLABELLED_ROWS and not is_labelled):
+    if not numeric or (len(rows) > _UNLABELLED_ROWS and not labels[-1].is_labelled):
         return 0
     chosen = [column.take(rows) for column in numeric[:: 1 + (len(numeric) - 1) // _COLUMNS]]
     ends = [texts(column[-len(labels) :]) for column in chosen]
     values = np.column_stack(list(map(_numbers, chosen)))
+    values[np.isinf(values)] = np.nan
     slack = np.array([list(map(_rounding, cells)) for cells in ends]).T
     # The last of the row numbers is also their count.
-    measured = (np.diff(values, axis=0) == 1).mean(axis=0) < 0.9
+    measured = (np.abs(np.diff(values, axis=0)) == 1).mean(axis=0) < 0.9
     values, slack = values[:, measured], slack[:, measured]
     members = [_members(columns, rows, label) for label in labels]
 
     best, most = 0, _ENOUGH
     for count in range(1, min(len(labels), len(rows) // 2) + 1):
-        body = _Statistics(values[:-count])
-        total, anchored = 0.0, False
+        body, matches = _Statistics(values[:-count]), list[_Match | None]()
         for index in range(-count, 0):
-            label, row = labels[index], (values[index], slack[index])
-            found = body.evidence(*row)
-            if found is None and label.is_new and 1 < members[index][:-count].sum() < len(body):
-                found = _Statistics(values[:-count][members[index][:-count]]).evidence(*row)
-            evidence, is_moment = found or (None, False)
-            total += _weighed(evidence, label, is_first=index == -count)
-            anchored |= found is not None and (is_moment or (label.is_new and label.chance < 0.5))
-        if anchored and total > most:
-            best, most = count, total
-        if not is_labelled and total == -np.inf and count > 5:
+            match, alike = body.match(values[index], slack[index]), members[index][:-count]
+            if match is None and 2 < alike.sum() < len(alike):
+                match = _Statistics(values[:-count], alike).match(values[index], slack[index])
+            matches.append(match)
+        if (evidence := _evidence(matches, labels[-count:])) > most:
+            best, most = count, evidence
+        if matches[-1] is None and not labels[-1].is_odd and count > 8:
             break
     return best
 
 
-def _weighed(evidence: float | None, label: RowLabel, is_first: bool) -> float:
-    """Below a summary, a labelled row may hold a statistic that is not tried here."""
-    oddness = -log10(label.chance) if label.is_new or evidence else 0.0
-    if evidence is None:
-        return _UNEXPLAINED if label.is_new and not is_first else -np.inf
-    if label.is_identifier:
-        return -np.inf if is_first else evidence - 3
-    return evidence + oddness if evidence + oddness >= 1 or not is_first else -np.inf
+@dataclass(frozen=True)
+class _Match:
+    """The statistics that a row's numbers equal, and the evidence that this is no chance."""
+
+    statistics: frozenset[str]
+    evidence: float
+
+
+def _evidence(matches: list[_Match | None], labels: list[RowLabel]) -> float:
+    """That all these rows are summaries, of which each must say something new.
+
+    A sample can be the least or the middle one in every column, so order statistics are no
+    evidence by themselves. Below a summary, a labelled row may hold one that is not tried here.
+    """
+    found = [match.statistics for match in matches if match]
+    has_range = any("min" in each for each in found) and any("max" in each for each in found)
+    total, is_anchored, seen = 0.0, False, set()
+    for index, (match, label) in enumerate(zip(matches, labels, strict=True)):
+        if labels[-1].is_labelled and not label.is_labelled:
+            return -np.inf
+        if match is None or (match.statistics in seen and not label.is_odd):
+            total += _UNEXPLAINED if index and label.is_new else -np.inf
+            continue
+        seen.add(match.statistics)
+        evidence = match.evidence - log10(label.chance) * label.is_odd - 3 * label.is_identifier
+        is_anchored |= match.evidence > 0 and (label.is_odd or not match.statistics <= {*_ORDER})
+        if has_range and match.statistics & {"min", "max"}:
+            evidence += 1
+        total += evidence if index or evidence >= 1 else -np.inf
+    return total if is_anchored else -np.inf
 
 
 def _numbers(cells: Cells) -> Array:
@@ -105,38 +132,39 @@ def _members(columns: list[Cells], rows: Array, label: RowLabel) -> Array:
 
 
 class _Statistics:
-    """What people work out for each column: first the moments, then the order statistics."""
+    """What people work out for each column, over all rows or those of one class."""
 
-    def __init__(self, values: Array) -> None:
-        self.values = values
+    def __init__(self, values: Array, members: Array | slice = slice(None)) -> None:
+        self.values, values = values, values[members]
         with warnings.catch_warnings(action="ignore"):
             n, mean = np.isfinite(values).sum(axis=0), np.nanmean(values, axis=0)
             self.sd = sd = np.nanstd(values, axis=0, ddof=1)
-            spreads = [sd, sd * np.sqrt((n - 1) / n), sd**2, sd / np.sqrt(n)]
-            counts = [n, np.full(len(n), len(values))]
-            self.moments = np.array([mean, mean * n, *counts, *spreads, sd / mean, 100 * sd / mean])
-            places = np.outer([0, 0.25, 0.5, 0.75, 1], np.maximum(n - 1, 0))
-            ordered, below = np.sort(values, axis=0), places.astype(int)
-            low = np.take_along_axis(ordered, below, axis=0)
-            high = np.take_along_axis(ordered, np.ceil(places).astype(int), axis=0)
-            self.all = np.vstack([self.moments, low + (places - below) * (high - low)])
+            named = {"mean": mean, "sum": mean * n, "n": n, "rows": np.full(len(n), len(values))}
+            named |= {"sd": sd, "sd of all": sd * np.sqrt((n - 1) / n), "variance": sd**2}
+            named |= {"se": sd / np.sqrt(n), "cv": sd / mean, "cv in %": 100 * sd / mean}
+        places = np.outer(list(_ORDER.values()), np.maximum(n - 1, 0))
+        ordered, below = np.sort(values, axis=0), places.astype(int)
+        low = np.take_along_axis(ordered, below, axis=0)
+        high = np.take_along_axis(ordered, np.ceil(places).astype(int), axis=0)
+        self.names = np.array([*named, *_ORDER])
+        self.table = np.vstack([*named.values(), low + (places - below) * (high - low)])
 
-    def __len__(self) -> int:
-        return len(self.values)
-
-    def evidence(self, row: Array, slack: Array) -> tuple[float, bool] | None:
-        """For the statistic that the row holds, if any, and whether that is a moment."""
-        with warnings.catch_warnings(action="ignore"):
-            # The rows above may have been rounded since the statistic was worked out.
-            slack = slack * 1.2 + 1e-9 * np.abs(row)
-            equal = np.abs(self.all - row) <= slack
-            best = int(equal.sum(axis=1).argmax())
-            if equal[best].sum() < max(1, _MATCHING_SHARE * np.isfinite(row).sum()):
-                return None
-            alike = (np.abs(self.values - row) <= slack)[:, equal[best]]
-            unseen = np.fmin(1 / (len(self) + 1), 2 * slack / self.sd)[equal[best]]
+    def match(self, row: Array, slack: Array) -> _Match | None:
+        # In a sparse table, a zero equals most statistics.
+        told = np.isfinite(row) & ((row != 0) | (np.nansum(np.abs(row)) == 0))
+        # The rows above may have been rounded since the statistic was worked out.
+        slack = slack * 1.2 + 1e-9 * np.abs(row)
+        equal = (np.abs(self.table - row) <= slack) & told
+        counts = equal.sum(axis=1)
+        if counts.max() < max(1, _MATCHING_SHARE * told.sum()):
+            return None
+        used = equal[counts.argmax()]
+        alike = np.abs(self.values[:, used] - row[used]) <= slack[used]
         shares = alike.mean(axis=0)
-        # Columns are correlated, so a value that many samples have is no evidence at all.
-        chance = np.where(shares > _RARE, 1.0, np.where(shares > 0, shares, unseen)).prod()
+        with np.errstate(all="ignore"):
+            unseen = np.fmin(1 / (len(alike) + 1), 2 * slack / self.sd)[used]
+        # Columns are correlated, so a value that other samples share is next to no evidence.
+        common = shares > np.where(row[used] % 1, _RARE, 0)
+        chance = np.where(common, 1.0, np.where(shares > 0, shares, unseen)).prod()
         chance = max(chance, alike.all(axis=1).mean(), 1e-30)
-        return -log10(chance), best < len(self.moments)
+        return _Match(frozenset(self.names[counts == counts.max()].tolist()), -log10(chance))

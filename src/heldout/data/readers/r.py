@@ -104,9 +104,7 @@ def _long_integers(bits: Any) -> Any:
 
 def _codes(values: Any, about: Attributes) -> _Codes:
     labels = about.get("labels")
-    words = (
-        dict(zip(labels.values.tolist(), labels.names, strict=True)) if labels is not None else {}
-    )
+    words = {} if labels is None else {code: word for word, code in labels.to_series().items()}
     if np.asarray(values).dtype.kind in "fiu":
         values = _floats(values)
         low, high = about.get("na_range", (np.inf, -np.inf))
