@@ -141,7 +141,9 @@ def test_a_line_of_separators_is_refused(read, tmp_path):
 
 
 @pytest.mark.parametrize("suffix", ["xlsx", "parquet"])
-def test_only_a_file_that_expands_far_is_refused(suffix, patients, read, tmp_path, monkeypatch, assert_same):
+def test_only_a_file_that_expands_far_is_refused(
+    suffix, patients, read, tmp_path, monkeypatch, assert_same
+):
     monkeypatch.setattr(limits, "MAX_EXPANDED_BYTES", 1)
     path = tmp_path / f"a.{suffix}"
     save = {

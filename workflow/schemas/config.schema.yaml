@@ -201,8 +201,9 @@ $defs:
         anyOf:
         - {type: string}
         - {type: 'null'}
-        description: "`csv`, `excel`, `parquet`, `arff`, or a function from a path to a DataFrame, such
-          as `pandas.read_json`. Left out: chosen by the file's extension."
+        description: "`csv`, `excel`, `parquet`, `arff`, `spss`, `stata`, `sas`, `r`, `anndata`, `biom`,
+          or a function from a path to a DataFrame, such as `pandas.read_json`. Left out: chosen by the
+          file's extension."
       repeats:
         anyOf:
         - enum: [together, independent]
