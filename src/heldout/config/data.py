@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, FiniteFloat, field_validator, model_validator
 from pydantic.json_schema import SkipJsonSchema
 
 from heldout.config.registries import COLUMN_KINDS, READERS, TASKS
@@ -57,10 +57,23 @@ class DataConfig(Section):
         "where the inferred type is wrong. A column named here is a feature even if it looks like "
         "an identifier.",
     )
-    missing: Names | None = Field(
+    missing: dict[Name, Names] | Names | None = Field(
         None,
+        union_mode="left_to_right",
         description="The cells that mean no value, such as `[NA, -999]`. Left out: `NA`, `N/A`, "
-        "`NaN`, `NULL` and `?`. With `[]`, these are ordinary categories.",
+        "`NaN`, `NULL` and `?`. With `[]`, these are ordinary categories. By column, as in "
+        "`{ozone: [-999]}`, they add to that list, whose own key is then `'*'`.",
+    )
+    replace: dict[Name, dict[Name, Name]] = Field(
+        {}, description="By column, what to read in place of a cell, as in `{crp: {ND: 0}}`."
+    )
+    units: dict[Name, dict[Name, FiniteFloat]] = Field(
+        {},
+        description="By column with several units, the factor for each, as in "
+        "`{weight: {kg: 1, lb: 0.4536}}`.",
+    )
+    exact_labels: Names = Field(
+        [], description="Columns in which labels that differ in case or spacing are kept apart."
     )
     repeats: Literal["together", "independent"] | None = Field(
         None,
@@ -106,6 +119,12 @@ class DataConfig(Section):
         None, description="The decimal mark, which settles whether 1,234 is above a thousand."
     )
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is in February.")
+    year_first: bool = Field(False, description="Whether 19-01-06 is in 2019.")
+    last_year: int | None = Field(
+        None,
+        ge=1000,
+        description="The latest year that two digits can mean. Inferred when left out.",
+    )
     encoding: str = Field("cp1252", description="The encoding of text files that are not Unicode.")
 
     @field_validator("delimiter")
@@ -148,6 +167,21 @@ class DataConfig(Section):
     @property
     def group_columns(self) -> list[str]:
         return [self.group] if isinstance(self.group, str) else self.group or []
+
+    @property
+    def markers(self) -> list[str] | None:
+        """The cells that mean no value in any column; None stands for the usual ones."""
+        return self.missing.get("*") if isinstance(self.missing, dict) else self.missing
+
+    @property
+    def replacements(self) -> dict[str, dict[str, str]]:
+        """`replace`, with a blank for each column's own entries under `missing`."""
+        own = self.missing if isinstance(self.missing, dict) else {}
+        return {
+            name: dict.fromkeys(own.get(name, ()), "") | self.replace.get(name, {})
+            for name in (*own, *self.replace)
+            if name != "*"
+        }
 
     @property
     def files(self) -> list[str]:

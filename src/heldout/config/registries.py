@@ -25,6 +25,7 @@ COLUMN_KINDS: "Registry[ColumnKind]" = Registry(
     {
         "number": "heldout.data.columns.number:NUMBER",
         "date": "heldout.data.columns.date:DATE",
+        "pair": "heldout.data.columns.pair:PAIR",
         "category": "heldout.data.columns.category:CATEGORY",
     },
     instance_of="heldout.data.columns:ColumnKind",

@@ -1,5 +1,6 @@
 """Names and labels: kept as typed, matched without regard to case or stray spaces."""
 
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -7,6 +8,7 @@ from collections.abc import Iterable, Sequence
 from heldout.errors import HeldoutError, suggest
 
 _INVISIBLE = dict.fromkeys(map(ord, "\0\u200b\u2060\ufeff"))
+_WORD_BREAK = re.compile(r"[^\w#]+|_|(?<=[a-z])(?=[A-Z])")
 
 
 def tidy(text: str) -> str:
@@ -18,6 +20,11 @@ def tidy(text: str) -> str:
 
 def fold(text: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", tidy(text)).casefold().split())
+
+
+def words(name: str) -> str:
+    """In lower case with a space between words, be it `visitDate` or `VISIT_DATE`."""
+    return " ".join(_WORD_BREAK.sub(" ", name).casefold().split())
 
 
 def listing(items: Sequence[object], most: int = 5) -> str:

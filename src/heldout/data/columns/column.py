@@ -1,9 +1,9 @@
 """A typed column, and what a kind of column is."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,7 +11,8 @@ import pyarrow.compute as pc
 
 from heldout.config.data import DataConfig
 from heldout.config.registries import COLUMN_KINDS
-from heldout.data.names import listing, tidy
+from heldout.data.names import fold, listing, tidy
+from heldout.data.notation import Notation
 from heldout.data.numbers import NO_NUMBER
 from heldout.data.raw import Cells, spell
 from heldout.errors import HeldoutError
@@ -19,14 +20,16 @@ from heldout.stats.arrays import Array
 
 FEW_VALUES = 10
 
+T = TypeVar("T")
+
 
 @dataclass(frozen=True)
 class Column:
     """`values` holds numbers, days, or indices into `labels`, with NaN for what is missing.
 
     `strays` gives the first row of each word among numbers or dates. `ambiguity` is an error
-    that stops the run only if the column is used. `merged` holds the spellings of each number
-    that has several and is one category.
+    that stops the run only if the column is used. `merged` holds the spellings of each label
+    that has several. `remarks` say what reading assumed, each as a sentence with `{}` for columns.
     """
 
     name: str
@@ -39,6 +42,8 @@ class Column:
     nominal: bool = False
     infinite: int = 0
     merged: tuple[tuple[str, ...], ...] = ()
+    notation: Notation | None = None
+    remarks: tuple[str, ...] = ()
 
     @property
     def is_coded(self) -> bool:
@@ -96,6 +101,13 @@ def as_kind(column: Column, kind: str, config: DataConfig) -> Column:
     return replace(COLUMN_KINDS[kind].read(column, config), kind=kind)
 
 
+def entry_for(name: str, by_column: Mapping[str, T]) -> T | None:
+    """A column's entry in a part of the config that goes by column."""
+    if name in by_column:
+        return by_column[name]
+    return next((entry for key, entry in by_column.items() if fold(key) == fold(name)), None)
+
+
 def by_label(column: Column, values: Sequence[object], missing: object = np.nan) -> Array:
     """For each row, the entry of `values` that goes with its category."""
     codes = np.nan_to_num(column.values, nan=-1).astype(int)
@@ -138,5 +150,5 @@ def plural(column: Column) -> str:
 
 
 def _gaps(texts: Sequence[str], config: DataConfig) -> Array:
-    declared = set(config.missing or ())
+    declared = set(config.markers or ())
     return np.array([text in declared or text.casefold() in NO_NUMBER for text in texts])

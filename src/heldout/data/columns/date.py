@@ -1,8 +1,7 @@
-"""Dates in the usual spellings, as days since 1970."""
+"""Columns of dates."""
 
 import re
-import warnings
-from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 import numpy as np
@@ -10,81 +9,74 @@ import numpy as np
 from heldout.config.data import DataConfig
 from heldout.data.columns.column import Column, ColumnKind, parse_cells, text_counts
 from heldout.data.columns.number import impute_and_scale
+from heldout.data.dates import SERIALS, looks_like_date, read_dates
+from heldout.data.names import words
+from heldout.data.notation import Notation
 from heldout.errors import HeldoutError
-from heldout.stats.arrays import Array
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
-_DAY = r"\d{1,2}(?:st|nd|rd|th)?"
-_YEAR_LAST = re.compile(r"(\d{1,2})([-/.]) ?(\d{1,2})\2 ?(?:\d{4}|\d{2})\b")
-looks_like_date = re.compile(
-    rf"(?:{_YEAR_LAST.pattern}|[12]\d{{3}}[-/.]\d{{1,2}}[-/.]\d{{1,2}}|(?:19|20)\d\d-[01]\d"
-    rf"|(?:[a-z]+, )?(?:{_DAY}[-/. ]*{_MONTH}[-/ ,]*\d{{2,4}}|{_MONTH}[- ](?:{_DAY},? )?\d{{4}}))"
-    r"(?:,?[ T]+\d{1,2}:\d\d.*)?",
-    re.IGNORECASE,
-).fullmatch
+_NAMES_A_DATE = re.compile(r"(?<!up)dat(e|um)\b|\b(date|dob|dt|fecha|timestamp)").search
 
 
-def days(texts: Sequence[str], day_first: bool) -> Array:
-    """NaN for what is no date. A time without a zone is UTC, wherever this runs."""
-    import pandas as pd
-
-    result = np.full(len(texts), np.nan)
-    year_last = np.array([bool(_YEAR_LAST.match(text)) for text in texts], dtype=bool)
-    for chosen, swap in ((year_last, day_first), (~year_last, False)):
-        with warnings.catch_warnings(action="ignore"):
-            times = pd.to_datetime(
-                np.array(texts, dtype=object)[chosen],
-                format="mixed",
-                dayfirst=swap,
-                utc=True,
-                errors="coerce",
-            )
-        elapsed = times.tz_localize(None).as_unit("us").to_numpy() - np.datetime64(0, "us")
-        result[chosen] = elapsed / np.timedelta64(1, "D")
-    return result
+def declared(config: DataConfig) -> Notation:
+    order = {True: "dmy", False: "mdy", None: None}[config.day_first]
+    return Notation(order="ymd" if config.year_first else order, last_year=config.last_year)
 
 
-def is_day_first(name: str, texts: Sequence[str], declared: bool | None) -> bool:
-    """What the column's own dates prove, or else what the config says."""
-    found = [match for text in texts if (match := _YEAR_LAST.match(text))]
-    day_first = next((m.string for m in found if int(m[1]) > 12), None)
-    month_first = next((m.string for m in found if int(m[3]) > 12), None)
-    if day_first and month_first:
-        raise HeldoutError(
-            f"Column {name!r} has both {day_first!r} and {month_first!r}: day and month swap.",
-            "Write its dates in one way, best as 2024-01-31.",
-        )
-    if day_first or month_first:
-        return bool(day_first)
-    # Nobody writes month.day.year with points.
-    unclear = next((m.string for m in found if m[2] != "." and int(m[1]) != int(m[3])), None)
-    if declared is None and unclear:
-        raise HeldoutError(
-            f"In column {name!r}, {unclear!r} could have the day or the month first.",
-            "Set `data.day_first` to true or false.",
-        )
-    return declared is not False
+def dates_in_numbers(column: Column, config: DataConfig, is_time: bool = False) -> Column:
+    """The column as dates if all its numbers are such: 31012019, 1.2019 or a serial number.
+
+    Many measurements look like serial numbers, and a few like 310119, so these need a name or a
+    role that says date.
+    """
+    values = column.values[~np.isnan(column.values)]
+    if not len(values) or column.strays:
+        return column
+    low, high, named = values.min(), values.max(), bool(_NAMES_A_DATE(words(column.name)))
+    whole, years = (values % 1 == 0).all(), np.round(values % 1 * 10_000)
+    fractions = () if whole or not 1900 < low < high < 2100 else column.distinct[0]
+    months = {text.partition(".")[2] for text in fractions}
+    if not (
+        (named and SERIALS[0] <= low and high <= SERIALS[1])
+        or (whole and low >= 1e6 and high < 1e8)
+        or (whole and (named or is_time) and 1e5 <= high < 1e6 and not 190_000 < low < high < 210_000)
+        or (low > 1 and high < 13 and years.min() >= 1900 and years.max() < 2100)
+        or {"1", "2", "10"} <= months
+    ) or (len(np.unique(values)) < 10 and not (named or is_time)):
+        return column
+    dates = _read(column, config)
+    return column if dates.strays else replace(dates, kind="date")
 
 
 def _read(column: Column, config: DataConfig) -> Column:
-    texts = column.distinct[0]
+    texts, ambiguity = column.distinct[0], None
+    if column.kind == "number":
+        # A code for no value is no date.
+        present = np.bincount(column.distinct[1], ~np.isnan(column.values)) > 0
+        texts = [t for t, kept in zip(texts, present, strict=True) if kept or t in column.strays]
     try:
-        day_first, ambiguity = is_day_first(column.name, texts, config.day_first), None
+        days, notation = read_dates(column.name, texts, declared(config))
     except HeldoutError as error:
-        day_first, ambiguity = True, error
-    # Anything without a year would be completed from today's date.
-    dated = [text for text in texts if looks_like_date(text) or (text.isdigit() and len(text) == 8)]
-    parsed = dict(zip(dated, days(dated, day_first), strict=True))
-    return replace(parse_cells(column, parsed.get, config), ambiguity=ambiguity)
+        # Any reading will do to tell dates from other text. The error stops their use.
+        ambiguity, notation = error, None
+        days = np.full(len(texts), np.nan)
+        for order in ("dmy", "mdy", "ymd"):
+            with suppress(HeldoutError):
+                days = read_dates(column.name, texts, Notation(order=order, last_year=2050))[0]
+                break
+        else:
+            days = np.where([*map(looks_like_date, texts)], np.arange(len(texts)), np.nan)
+    parsed = dict(zip(texts, days, strict=True))
+    return replace(parse_cells(column, parsed.get, config), ambiguity=ambiguity, notation=notation)
 
 
 def _detect(text: Column, config: DataConfig) -> Column | None:
+    """Mostly dates, of which a spreadsheet may have left some as serial numbers."""
     counts = text_counts(text, config)
-    dated = np.array([bool(looks_like_date(cell)) for cell in text.distinct[0]])
-    if counts[dated].sum() <= (least := 0.7 * counts.sum()):
+    dated = np.array([looks_like_date(cell) for cell in text.distinct[0]])
+    if counts[dated].sum() <= 0.05 * counts.sum():
         return None
     column = _read(text, config)
-    return column if np.isfinite(column.values).sum() > least else None
+    return column if np.isfinite(column.values).sum() > 0.7 * counts.sum() else None
 
 
 DATE = ColumnKind(
