@@ -7,8 +7,8 @@ import pandas as pd
 from threadpoolctl import threadpool_limits
 
 from heldout.analyses.findings import Findings
-from heldout.data.columns.category import find_label
 from heldout.data.conform import conform
+from heldout.data.labels import find_label
 from heldout.data.names import Lookup
 from heldout.data.raw import distinct_names, spell
 from heldout.protocol.export import as_estimator

@@ -118,7 +118,7 @@ BACTERIA = {"labels": "micromass/pure_spectra_metadata.csv", "group": "Strain"}
         ("penguins_raw.csv", "Sex", {}, "binary", (333, 12), "undeclared_group"),
         ("titanic3.csv", "survived", {}, "binary", (1309, 9), "target_leak"),
         ("german.data", 21, {}, "binary", (1000, 20), None),
-        ("winequality-red.csv", "quality", {}, "multiclass", (1599, 11), "imbalance"),
+        ("winequality-red.csv", "quality", {}, "regression", (1599, 11), None),
         (
             "parkinsons_updrs.data",
             "total_UPDRS",

@@ -1,11 +1,13 @@
 """From the config's source to one typed table."""
 
+from collections import defaultdict
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from heldout.config import Config
+from heldout.data.checks.cells import positive_is_a_guess
 from heldout.data.columns import Column, as_kind
 from heldout.data.conform import conform
 from heldout.data.features import choose_features
@@ -17,6 +19,7 @@ from heldout.data.identifiers import (
     refuse_undeclared_subjects,
 )
 from heldout.data.marks import marks
+from heldout.data.missing_codes import missing_codes
 from heldout.data.names import fold, listing
 from heldout.data.roles import find_roles, noting, parts, require
 from heldout.data.rows import arrange, labelled_rows
@@ -76,14 +79,15 @@ def collect(config: Config, frame: "pd.DataFrame | None" = None) -> Table:
     classes = [as_kind(column, "category", data) for column in targets if target.classes]
     schema = Schema(
         target,
-        tuple(Feature(c.name, c.kind, c.labels, c.nominal) for c in features),
+        tuple(Feature(c.name, c.kind, c.labels, c.nominal, c.notation) for c in features),
         dropped,
         group=roles.group[0].name if roles.group else None,
         time=roles.time.name if roles.time else None,
         keyed=tuple(column.name for column in keyed),
-        notes=(*source.notes, *_infinities([*targets, *features]), *_merged([*classes, *features])),
+        notes=(*source.notes, *_remarks([*targets, *features]), *_merged([*classes, *features])),
         strays={c.name: dict(list(c.strays.items())[:_STRAYS_KEPT]) for c in features if c.strays},
         possible_times=tuple(c.name for c, seen in described if could_be_time(c, seen)),
+        missing_codes=missing_codes([*(() if target.classes else targets), *features], known),
     )
     identifiers = [column for column, seen in described if seen.names_rows]
     tie = row_hashes(identifiers, len(source))
@@ -112,7 +116,8 @@ def inferred_settings(config: Config, table: Table) -> dict[str, Any]:
     """
     schema, target = table.schema, table.schema.target
     settings: dict[str, Any] = {"task": target.task}
-    if target.positive is not None:
+    # A guess that was written down would pass for the user's choice.
+    if target.positive is not None and not positive_is_a_guess(target, config):
         settings["positive"] = target.positive
     narrow = len(schema.features) + len(schema.dropped) <= _WRITTEN_COLUMNS
     # Under `types`, a column would stay a feature once the user names it as `time`.
@@ -135,9 +140,15 @@ def _some_of(columns: list[Column]) -> list[Column]:
     return [by_name[k * len(columns) // _DRAWING_COLUMNS] for k in range(_DRAWING_COLUMNS)]
 
 
-def _infinities(columns: list[Column]) -> list[str]:
-    counts = [f"{column.name!r} ({column.infinite:,})" for column in columns if column.infinite]
-    return [f"Infinite values were read as missing in {listing(counts)}."] if counts else []
+def _remarks(columns: list[Column]) -> list[str]:
+    found = defaultdict(list)
+    for column in columns:
+        if column.infinite:
+            infinite = "Infinite values were read as missing in {}."
+            found[infinite].append(f"{column.name!r} ({column.infinite:,})")
+        for remark in column.remarks:
+            found[remark].append(repr(column.name))
+    return [remark.format(listing(names)) for remark, names in found.items()]
 
 
 def _merged(columns: list[Column]) -> list[str]:
@@ -146,4 +157,4 @@ def _merged(columns: list[Column]) -> list[str]:
         for column in columns
         for spellings in column.merged
     ]
-    return [f"Equal numbers were taken as one label: {listing(found, 3)}."] if found else []
+    return [f"Taken as one label: {listing(found, 3)}."] if found else []

@@ -1,5 +1,6 @@
 """New rows, read into a study's schema."""
 
+from collections.abc import Collection
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -7,13 +8,20 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from heldout.config import Config
+from heldout.config.data import DataConfig
 from heldout.config.registries import COLUMN_KINDS
-from heldout.data.columns import Column, as_kind, by_label, strictly
-from heldout.data.columns.category import codes_in
+from heldout.data.columns import Column, as_kind, by_label, parse_cells, strictly
+from heldout.data.columns.category import labels_like
+from heldout.data.columns.date import declared
+from heldout.data.columns.number import finite
+from heldout.data.dates import read_dates
 from heldout.data.features import matrix
 from heldout.data.hashing import row_hashes
+from heldout.data.labels import match_labels
 from heldout.data.marks import marks
 from heldout.data.names import Lookup, listing
+from heldout.data.notation import PROPORTIONS, Notation
+from heldout.data.quantities import new_numbers
 from heldout.data.raw import from_frame
 from heldout.data.roles import Roles, extra_values, noting
 from heldout.data.rows import arrange, shaped
@@ -86,15 +94,44 @@ def _matched(new: SourceTable, needed: list[str], optional: list[str]) -> dict[s
 def _read_feature(
     column: Column, feature: Feature, schema: Schema, new: SourceTable
 ) -> tuple[Feature, Array]:
-    if COLUMN_KINDS[feature.kind].is_categorical:
-        return feature, codes_in(column, feature.categories, new.config)
-    column = as_kind(column, feature.kind, new.config)
+    try:
+        if COLUMN_KINDS[feature.kind].is_categorical:
+            column = labels_like(column, feature.categories, new.config)
+            codes = match_labels(feature.name, feature.categories, column.labels)
+            return feature, by_label(column, codes).astype(float)
+        known = schema.strays.get(feature.name, {})
+        column = _as_in_the_study(column, feature, known, new.config)
+    except ValueError as error:
+        raise HeldoutError(str(error), "Write this column as the study's table does.") from None
+    # No check reports on new rows, so only words that the study has shown pass as missing.
+    strays = {word: row for word, row in column.strays.items() if word not in {"None", *known}}
+    column = strictly(replace(column, strays=strays), "Column")
     if column.is_coded:
         # New texts are numbered on from the study's, so equal codes still mean equal texts.
-        codes = {t: i for i, t in enumerate(dict.fromkeys((*feature.categories, *column.labels)))}
-        values = by_label(column, [codes[text] for text in column.labels])
-        return replace(feature, categories=tuple(codes)), values
-    # No check reports on new rows, so only words that the study has shown pass as missing.
-    shown = {"None", *schema.strays.get(feature.name, ())}
-    strays = {word: row for word, row in column.strays.items() if word not in shown}
-    return feature, strictly(replace(column, strays=strays), "Column").values
+        texts = {t: i for i, t in enumerate(dict.fromkeys((*feature.categories, *column.labels)))}
+        values = by_label(column, [texts[text] for text in column.labels])
+        return replace(feature, categories=tuple(texts)), values
+    return feature, column.values
+
+
+def _as_in_the_study(
+    column: Column, feature: Feature, strays: Collection[str], config: DataConfig
+) -> Column:
+    """Units and the century come from the study, since a few new rows cannot show them."""
+    if feature.kind not in ("number", "date"):
+        return as_kind(column, feature.kind, config)
+    notation = notation_of(feature, config)
+    plain = not (column.notation or column.strays or column.ambiguity)
+    if column.kind == feature.kind == "number" and plain and "" in dict(notation.units):
+        return column
+    texts = [text for text in column.distinct[0] if text not in strays]
+    if feature.kind == "date":
+        values = read_dates(feature.name, texts, notation)[0]
+    else:
+        values = new_numbers(feature.name, texts, notation, column.decimal)
+    read = parse_cells(column, dict(zip(texts, values, strict=True)).get, config)
+    return finite(replace(read, kind=feature.kind), config)
+
+
+def notation_of(feature: Feature, config: DataConfig) -> Notation:
+    return feature.notation or (declared(config) if feature.kind == "date" else PROPORTIONS)

@@ -1,5 +1,6 @@
 """Which columns are features, and their values."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -8,13 +9,17 @@ import numpy as np
 from heldout.config.data import DataConfig
 from heldout.config.registries import COLUMN_KINDS
 from heldout.data.columns import Column, as_kind
+from heldout.data.columns.category import is_zero_padded
 from heldout.data.columns.column import plural
 from heldout.data.identifiers import Profile
+from heldout.data.notation import PROPORTIONS, Notation
 from heldout.data.roles import Roles
 from heldout.errors import HeldoutError, raise_all
 from heldout.stats.arrays import Array
 
 BY_CONFIG = "named in `data.drop`"
+_NARROW = 500
+_NAMES_CODES = re.compile(r"(.* )?(id|code|(zip|post|postal) ?code)|zip").fullmatch
 
 
 def choose_features(
@@ -40,7 +45,11 @@ def choose_features(
         elif column.name in roles.drop:
             dropped[column.name] = BY_CONFIG
         else:
-            typed = as_kind(column, kind or ("category" if column.nominal else column.kind), config)
+            narrow = len(columns) <= _NARROW
+            coded = column.nominal or (narrow and _holds_codes(column, seen))
+            typed = as_kind(column, kind or ("category" if coded else column.kind), config)
+            if narrow and typed.kind == "number" and not typed.notation:
+                typed = replace(typed, notation=_plain_notation(typed.values[known]))
             closed = COLUMN_KINDS[typed.kind].is_categorical
             features.append(_known_labels(typed, known) if closed else typed)
     raise_all([error for column in features if (error := column.ambiguity or _unreadable(column))])
@@ -51,6 +60,24 @@ def choose_features(
             "Check `data.drop` and `data.delimiter`, or name a column under `data.types`.",
         )
     return features, dropped
+
+
+def _holds_codes(column: Column, seen: Profile) -> bool:
+    """Whether its whole numbers are labels: a tick box of 1 or blank, postcodes, treatments."""
+    if column.kind != "number" or not seen.distinct:
+        return False
+    if seen.distinct == 1 or (seen.distinct > 2 and _NAMES_CODES(seen.words)):
+        return True
+    # Measurements in columns of fixed width are padded too, but they fill their range.
+    span = np.nanmax(column.values) - np.nanmin(column.values)
+    return bool(span > 20 * seen.distinct and span > 2400 and is_zero_padded(column))
+
+
+def _plain_notation(values: Array) -> Notation:
+    """New rows may write a proportion in per cent, and 0 and 1 as no and yes."""
+    if np.fmin.reduce(values) < 0 or np.fmax.reduce(values) > 1:
+        return Notation()
+    return replace(PROPORTIONS, yes_no=not (values % 1 > 0).any())
 
 
 def matrix(values: Sequence[Array], rows: Array) -> Array:

@@ -6,7 +6,8 @@ from math import log
 
 import numpy as np
 
-from heldout.data.columns import Column
+from heldout.data.columns import FEW_VALUES, Column
+from heldout.data.names import words as words_of
 from heldout.errors import HeldoutError
 from heldout.stats.arrays import Array
 
@@ -24,7 +25,9 @@ _IS_INDEX = re.compile(
     rf"{_RECORD}|barcode|index|idx|no|nr|#|key|row ?names|unnamed \d+|(index )?level \d+"
 ).fullmatch
 _IS_TIME = re.compile(r"time|year|yr|(.* )?(date|datetime|timestamp)").fullmatch
-_WORD_BREAK = re.compile(r"[^\w#]+|_|(?<=[a-z])(?=[A-Z])")
+_NAMES_A_UNIT = re.compile(
+    rf"\b({_INDIVIDUAL}|{_RECORD})|^([eprs]?id|uuid|guid|identifier)$"
+).search
 
 
 @dataclass(frozen=True)
@@ -45,7 +48,7 @@ class Profile:
 
 def profile(column: Column, known: Array, width: int) -> Profile:
     """Nothing here depends on the order of the rows. `width` is the number of columns."""
-    words = " ".join(_WORD_BREAK.sub(" ", column.name).casefold().split())
+    words = words_of(column.name)
     values = column.values[known]
     rows, values = len(values), values[~np.isnan(values)]
     present = len(values)
@@ -60,16 +63,31 @@ def profile(column: Column, known: Array, width: int) -> Profile:
         return Profile(words, present, 1, unfit="constant", constant=True)
     span, own = float(values[-1]) - float(values[0]) + 1, distinct >= max(3, 0.9 * present)
     named = distinct > 2 and bool(_IS_ID(words) or _IS_PERSON(words) or _IS_INDIVIDUAL(words))
+    # A few recurring codes of something other than a subject or a record, such as a treatment.
+    kinds = distinct <= min(FEW_VALUES, present / 5) and not _NAMES_A_UNIT(words)
+    named &= not (kinds and not _IS_PERSON(words))
     unfit = "identifier" if named or (own and _IS_INDEX(words)) else None
     if column.kind == "category":
         if own and (present == rows or present >= 20):
             unfit = "identifier"
         elif distinct > 20 and distinct >= present / 2:
             unfit = unfit or "free text or codes, mostly seen once"
+    elif column.is_coded:
+        return Profile(words, present, distinct)
+    elif own and column.kind == "number" and width <= 100 and _are_long_codes(values):
+        unfit = "identifier"
     elif own and _too_distinct(present, distinct, span, width):
         unfit = "row counter" if present == rows else "identifier"
     names_rows = own and unfit is not None and column.kind != "date"
     return Profile(words, present, distinct, names_rows, unfit)
+
+
+def _are_long_codes(values: Array) -> bool:
+    """Nine digits or more, all in use and of one length, as in a phone number. `values` ascend."""
+    low, high = values[0], values[-1]
+    seconds_since_1970 = any(6e8 * unit < low < high < 2.2e9 * unit for unit in (1, 1000))
+    alike = low >= 1e8 and np.floor(np.log10(low)) == np.floor(np.log10(high))
+    return bool(alike and len(values) >= 20 and (values % 10).any() and not seconds_since_1970)
 
 
 def _too_distinct(count: int, distinct: int, span: float, width: int) -> bool:

@@ -17,7 +17,7 @@ _PAIRS = (
 )
 NO, YES = (frozenset(words) for words in zip(*_PAIRS, strict=True))
 
-_IS_GENOTYPE = re.compile(r"(?:([a-z])/?\1)+", re.IGNORECASE).fullmatch
+_IS_GENOTYPE = re.compile(r"(?:([a-hj-z])/?\1)+", re.IGNORECASE).fullmatch
 _SPACE = re.compile(r"(?<!\d) | (?!\d)")
 _IS_NO_ANSWER = re.compile(
     r"(?:-?\d+\W+)?(?:"
@@ -45,6 +45,8 @@ def yes_or_no(text: str) -> bool | None:
 def has_yes_and_no(labels: Sequence[str]) -> bool:
     """Whether two of them are a pair: the letters of "T" and "N" are none."""
     keys = set(map(label_key, labels))
+    if len(keys) == 2 and keys & NO and keys & YES and not all(len(key) == 1 for key in keys):
+        return True
     return any(no in keys and yes in keys for no, yes in _PAIRS)
 
 
@@ -84,12 +86,12 @@ def match_labels(name: str, labels: Sequence[str], texts: Sequence[str]) -> list
         ticks = {True: 0, False: float("nan"), None: None}
         found = [ticks[yes_or_no(t)] if i is None else i for t, i in zip(texts, found, strict=True)]
     answers = [text for text in texts if not is_no_answer(text)]
-    if len(labels) == 2 and answers and set(found) == {None}:
-        if len(answers) == 2 or has_yes_and_no(labels):
-            raise ValueError(
-                f"Column {name!r} holds {' and '.join(map(repr, answers[:2]))}, where the study "
-                f"has {labels[0]!r} and {labels[1]!r}."
-            )
+    respelt = len(answers) == 2 or (answers and has_yes_and_no(labels))
+    if len(labels) == 2 and respelt and set(found) == {None}:
+        raise ValueError(
+            f"Column {name!r} holds {' and '.join(map(repr, answers[:2]))}, where the study has "
+            f"{labels[0]!r} and {labels[1]!r}."
+        )
     return [len(labels) if index is None else index for index in found]
 
 

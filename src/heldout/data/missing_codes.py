@@ -52,10 +52,10 @@ def _stand_apart(values: Array, counts: Array, size: int, narrow: bool) -> bool:
     if counts[size:].sum() < _LEAST_ROWS or (codes * (codes - rest[0]) <= 0).any():
         return False
     whole, stepped = (codes % 1 == 0).all(), (rest % 1 == 0).all()
-    if codes[0] < 0 <= rest[0] and whole and counts[:size].max() >= _TIES:
-        # A scale from -2 to 2 has no code, and neither has one from -1 that runs on through 0.
-        if (gap > 1 or not stepped) and not (few and -codes[0] in rest):
-            return True
+    negative = codes[0] < 0 <= rest[0] and whole and counts[:size].max() >= _TIES
+    # A scale from -2 to 2 has no code, and neither has one from -1 that runs on through 0.
+    if negative and (gap > 1 or not stepped) and not (few and -codes[0] in rest):
+        return True
     if any(map(_IS_NINES, texts)) and all(map(_IS_CODE, texts)):
         # The thin tail of a count has gaps of its own, whereas a scale ends abruptly.
         if few and (counts[size] < 5 or np.abs(np.diff(rest)).max() > gap / 2):

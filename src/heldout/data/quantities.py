@@ -67,7 +67,9 @@ def quantity(text: str) -> Quantity | None:
     if unit and (cell["prefix"] or not _IS_UNIT(unit)):
         return None
     flag, prefix = cell["rest"][len(unit) :].strip(), cell["prefix"]
-    return Quantity(cell["digits"], unit_key(prefix or unit), cell["bound"] or "", flag, bool(prefix))
+    return Quantity(
+        cell["digits"], unit_key(prefix or unit), cell["bound"] or "", flag, bool(prefix)
+    )
 
 
 def magnitudes(cells: Sequence[Quantity | None], decimal: str | None) -> tuple[Array, str | None]:

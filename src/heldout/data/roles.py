@@ -8,7 +8,8 @@ import numpy as np
 
 from heldout.config.data import DataConfig
 from heldout.data.columns import Column, as_kind, by_label, strictly
-from heldout.data.columns.category import NO, YES
+from heldout.data.columns.date import dates_in_numbers
+from heldout.data.labels import NO, YES
 from heldout.data.names import Lookup, fold, listing
 from heldout.data.sources import SourceTable
 from heldout.data.table import HOLDOUT, TEST, TRAIN
@@ -65,6 +66,10 @@ def find_roles(source: SourceTable, extra: Sequence[str]) -> Roles:
     )
     typed, dropped = find("data.types", list(config.types)), find("data.drop", config.drop)
     extras = find("a score column or subgroup", extra)
+    for key in ("missing", "replace", "units", "exact_labels"):
+        named = getattr(config, key)
+        if key != "missing" or isinstance(named, dict):
+            find(f"data.{key}", [name for name in named if name != "*"])
     drawn_by = [lookup.get(name) for name in config.drawn_by]
     raise_all(errors)
     names = [column.name for column in (*targets, *group, time, split, *extras) if column]
@@ -91,6 +96,8 @@ def times(column: Column, config: DataConfig, rows: Array) -> Array:
         as_number = as_kind(column, "number", config)
         numeric = np.isfinite(as_number.values).any()
         column = as_number if numeric else as_kind(column, "date", config)
+    elif column.kind == "number" and column.name not in config.types:
+        column = dates_in_numbers(column, config, is_time=True)
     return _complete(strictly(column, "The time"), rows, "time").values[rows]
 
 

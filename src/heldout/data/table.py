@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from heldout.data.notation import Notation
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Target
 from heldout.stats.units import Units
@@ -19,6 +20,7 @@ class Feature:
     kind: str = "number"
     categories: tuple[str, ...] = ()
     nominal: bool = False  # The source itself declared it a category.
+    notation: Notation | None = None  # Not kept for the plain numbers of a wide table.
 
 
 @dataclass(frozen=True)
@@ -44,6 +46,8 @@ class Schema:
     notes: tuple[str, ...] = ()
     strays: dict[str, dict[str, int]] = field(default_factory=dict)
     possible_times: tuple[str, ...] = ()
+    # By column, numbers that look like codes for no value.
+    missing_codes: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)

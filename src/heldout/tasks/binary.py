@@ -6,8 +6,8 @@ import numpy as np
 
 from heldout.config.data import DataConfig
 from heldout.data.columns import Column
-from heldout.data.columns.category import NO, YES, codes_in, find_label
-from heldout.data.names import fold
+from heldout.data.columns.category import codes_in
+from heldout.data.labels import find_label
 from heldout.data.numbers import number
 from heldout.errors import HeldoutError, suggest
 from heldout.stats.arrays import Array
@@ -19,10 +19,7 @@ from heldout.tasks.classification import (
     require_one_column,
     wrong_class_count,
 )
-
-_POSITIVE = YES | {"+", "positive", "pos", "case", "present", "malignant", "disease", "event"}
-_NEGATIVE = (NO - {"f"}) | {"-", "negative", "neg", "control", "absent", "benign", "healthy"}
-_NEGATIVE |= {"normal", "none"}
+from heldout.tasks.positive_class import named_case
 
 
 def has_two_values(column: Column, known: Array) -> bool:
@@ -46,19 +43,17 @@ def two_classes(columns: Sequence[Column], config: DataConfig, known: Array) -> 
 
 
 def _positive(labels: tuple[str, ...], codes: Array, named: str | None) -> int:
-    """The one named; the larger number; the one whose word says so; or the rarer."""
+    """The one named; the one whose words say so; or, as a guess, the larger number or the rarer."""
     if named is not None:
         if (index := find_label(labels, [named])[0]) is None:
             raise HeldoutError(f"`data.positive` {named!r} is not a class.", suggest(named, labels))
         return index
+    if (index := named_case(labels)) is not None:
+        return index
     a, b = (number(label) for label in labels)
     if a is not None and b is not None:
         return int(b > a)
-    first, second = (
-        (word in _POSITIVE) - (word in _NEGATIVE or word.startswith(("no ", "not ", "non")))
-        for word in map(fold, labels)
-    )
-    return int(second > first if first != second else (codes == 1).sum() <= (codes == 0).sum())
+    return int((codes == 1).sum() <= (codes == 0).sum())
 
 
 def _read(columns: Sequence[Column], config: DataConfig, known: Array) -> tuple[str, ...]:

@@ -12,6 +12,7 @@ from heldout.data.columns import Column, as_kind
 from heldout.data.columns.category import codes_in
 from heldout.data.limits import MAX_CLASSES
 from heldout.data.names import listing
+from heldout.data.numbers import NO_NUMBER
 from heldout.errors import HeldoutError
 from heldout.stats import decisions
 from heldout.stats.arrays import Array
@@ -65,13 +66,19 @@ def class_counts(column: Column) -> str:
 def wrong_class_count(column: Column, needed: str) -> HeldoutError:
     return HeldoutError(
         f"This task needs {needed} classes, but {column.name!r} has {class_counts(column)}.",
-        "Correct the labels, or change `data.target` or `data.task`.",
+        f"If a blank means no, set `data.replace: {{{column.name!r}: {{'': 0}}}}`."
+        if len(column.labels) == 1 and np.isnan(column.values).any()
+        else "Correct the labels, or change `data.target` or `data.task`.",
     )
 
 
 def _encode(columns: Sequence[Column], target: Target, config: DataConfig) -> Array:
-    codes = [codes_in(column, target.classes, config) for column in columns]
+    codes = [codes_in(column, target.classes, config).astype(float) for column in columns]
     for column, values in zip(columns, codes, strict=True):
+        if config.markers is None and (values == len(target.classes)).any():
+            texts, rows = column.distinct
+            gaps = np.array([text.casefold() in NO_NUMBER for text in texts])[rows]
+            values[gaps & (values == len(target.classes))] = np.nan
         if len(unknown := np.flatnonzero(values == len(target.classes))):
             raise HeldoutError(
                 f"In row {unknown[0] + 1}, {column.name!r} is none of the study's classes "

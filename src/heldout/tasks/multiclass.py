@@ -2,10 +2,8 @@
 
 from collections.abc import Sequence
 
-import numpy as np
-
 from heldout.config.data import DataConfig
-from heldout.data.columns import FEW_VALUES, Column
+from heldout.data.columns import Column
 from heldout.errors import HeldoutError
 from heldout.stats import decisions
 from heldout.stats.arrays import Array
@@ -20,6 +18,7 @@ from heldout.tasks.classification import (
     require_one_column,
     wrong_class_count,
 )
+from heldout.tasks.whole_numbers import holds_codes
 
 _CHANGES: Changes = {
     **dict.fromkeys(["log_loss", "kl_divergence", "hinge", "drawn_accuracy"], NOT_AVERAGED),
@@ -30,16 +29,7 @@ _CHANGES: Changes = {
 
 
 def _holds_classes(column: Column, known: Array) -> bool:
-    if column.is_coded or column.nominal:
-        return True
-    seen = column.values[known & ~np.isnan(column.values)]
-    values, counts = np.unique(seen, return_counts=True)
-    if (values != np.floor(values)).any() or len(values) > len(seen) / 2:
-        return False
-    # Many whole numbers are classes only if they run on from 0 or 1 and are evenly used.
-    numbered = values[0] in (0, 1) and values[-1] - values[0] + 1 == len(values) <= 50
-    even = counts.min() >= max(5, counts.max() / 2)
-    return bool(len(values) <= FEW_VALUES or (numbered and even))
+    return column.is_coded or column.nominal or holds_codes(column, known)
 
 
 def _read(columns: Sequence[Column], config: DataConfig, known: Array) -> tuple[str, ...]:

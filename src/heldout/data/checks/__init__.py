@@ -20,6 +20,8 @@ CHECKS: dict[str, Callable[[CheckInput], CheckResult]] = {
     "imbalance": classes.imbalance,
     "few_test_cases": classes.few_test_cases,
     "missing_target": cells.missing_target,
+    "missing_codes": cells.missing_codes,
+    "target_meaning": cells.target_meaning,
     "stray_text": cells.stray_text,
     "similar_labels": cells.similar_labels,
     "many_categories": cells.many_categories,

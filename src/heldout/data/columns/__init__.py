@@ -60,11 +60,12 @@ def read_columns(raw: RawTable, config: DataConfig) -> list[Column]:
     for name, cells in zip(raw.names, raw.columns, strict=True):
         values = cells.astype(float, copy=False) if isinstance(cells, np.ndarray) else next(parsed)
         if values is not None and not _loses_digits(cells, values):
-            column = finite(Column(name, "number", values, cells), config)
+            column = finite(Column(name, "number", values, cells, decimal=decimal), config)
             column = dates_in_numbers(column, config) if len(raw.names) <= _NARROW else column
         else:
             column = as_text(Column(name, "category", np.empty(0), cells), config.markers)
             column = _detected(column, config) if values is None else column
+            column = replace(column, decimal=decimal)
         columns.append(replace(column, nominal=True) if name in raw.nominal else column)
     return columns
 

@@ -6,15 +6,14 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 
 from heldout.config.data import DataConfig
 from heldout.data.columns.column import FEW_VALUES, Column, ColumnKind, as_kind, by_label
-from heldout.data.labels import NO, YES, find_label, has_yes_and_no, label_key, yes_or_no
+from heldout.data.labels import find_label, has_yes_and_no, label_key, yes_or_no
 from heldout.data.names import fold
 from heldout.data.numbers import MISSING
 from heldout.stats.arrays import Array
-
-__all__ = ["NO", "YES", "find_label"]  # TEMPORARY
 
 MAX_INDICATORS = 50
 
@@ -54,6 +53,18 @@ def one_spelling(column: Column, config: DataConfig) -> Column:
     codes = {label: code for code, spellings in enumerate(kept) for label in spellings}
     values = by_label(column, [codes[label] for label in labels])
     return replace(column, values=values, labels=tuple(s[0] for s in kept), merged=tuple(merged))
+
+
+def is_zero_padded(column: Column) -> bool:
+    """Whether whole numbers are written to one width, as codes are: 007 beside 112."""
+    if column.kind != "number" or isinstance(column.cells, np.ndarray):
+        return False
+    if not pc.any(pc.match_substring_regex(column.cells, r"^\s*0\d+\s*$")).as_py():
+        return False
+    return (
+        len({len(text) for text in column.distinct[0] if text.isdigit()}) == 1
+        and not (column.values % 1 > 0).any()
+    )
 
 
 def labels_like(column: Column, labels: Sequence[str], config: DataConfig) -> Column:

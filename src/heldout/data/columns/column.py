@@ -30,6 +30,7 @@ class Column:
     `strays` gives the first row of each word among numbers or dates. `ambiguity` is an error
     that stops the run only if the column is used. `merged` holds the spellings of each label
     that has several. `remarks` say what reading assumed, each as a sentence with `{}` for columns.
+    `decimal` is the mark that the rest of the file suggests.
     """
 
     name: str
@@ -44,6 +45,7 @@ class Column:
     merged: tuple[tuple[str, ...], ...] = ()
     notation: Notation | None = None
     remarks: tuple[str, ...] = ()
+    decimal: str | None = None
 
     @property
     def is_coded(self) -> bool:

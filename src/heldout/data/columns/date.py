@@ -35,13 +35,17 @@ def dates_in_numbers(column: Column, config: DataConfig, is_time: bool = False) 
     whole, years = (values % 1 == 0).all(), np.round(values % 1 * 10_000)
     fractions = () if whole or not 1900 < low < high < 2100 else column.distinct[0]
     months = {text.partition(".")[2] for text in fractions}
-    if not (
-        (named and SERIALS[0] <= low and high <= SERIALS[1])
-        or (whole and low >= 1e6 and high < 1e8)
-        or (whole and (named or is_time) and 1e5 <= high < 1e6 and not 190_000 < low < high < 210_000)
+    six_digits = whole and 1e5 <= high < 1e6 and not 190_000 < low < high < 210_000
+    spelt = (
+        (whole and low >= 1e6 and high < 1e8)
         or (low > 1 and high < 13 and years.min() >= 1900 and years.max() < 2100)
         or {"1", "2", "10"} <= months
-    ) or (len(np.unique(values)) < 10 and not (named or is_time)):
+    )
+    if not (
+        (named and SERIALS[0] <= low and high <= SERIALS[1])
+        or ((named or is_time) and (six_digits or spelt))
+        or (spelt and len(np.unique(values)) >= 10)
+    ):
         return column
     dates = _read(column, config)
     return column if dates.strays else replace(dates, kind="date")

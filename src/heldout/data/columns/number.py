@@ -63,7 +63,7 @@ def impute_and_scale(standardise: bool) -> Any:
 def _read(column: Column, config: DataConfig) -> Column:
     texts, counts = column.distinct[0], text_counts(column, config)
     cells = [quantity(text) if count else None for text, count in zip(texts, counts, strict=True)]
-    values, unclear = magnitudes(cells, config.decimal)
+    values, unclear = magnitudes(cells, config.decimal or column.decimal)
     given = entry_for(column.name, config.units) or {}
     units, ambiguity = _units(column.name, cells, values, counts, given)
     notation = Notation(tuple(sorted(units.items())))
@@ -127,7 +127,7 @@ def _units(
     if len(found) == 1 and not abs(apart) > np.log10(3):
         return units, None
     shown = [repr(unit) for unit in found] + ["none"] * bool(rows[""])
-    factors = ", ".join(f"{unit!r}: {'1' if rows[''] == 0 and unit == found[0] else '...'}" for unit in found)
+    factors = ", ".join(f"{unit!r}: ..." for unit in found)
     return units, HeldoutError(
         f"Column {name!r} holds numbers in different units: {listing(shown)}.",
         f"Give the factor for each, as in `data.units: {{{name!r}: {{{factors}}}}}`.",

@@ -12,7 +12,8 @@ import numpy as np
 import pandas as pd
 
 from heldout.config import Config
-from heldout.data.conform import conform
+from heldout.data.columns.column import entry_for
+from heldout.data.conform import conform, notation_of
 from heldout.data.numbers import MISSING
 from heldout.data.table import Feature, Schema
 from heldout.protocol.export.estimator import StudyClassifier, StudyModel, StudyRegressor
@@ -29,15 +30,17 @@ def as_estimator(
 ) -> StudyModel:
     """`labels` are the classes as a user's DataFrame held them, if the study began with one."""
     data, features = config.data, schema.features
+    replacements = data.replacements
     if isinstance(model.pipeline, ScoreColumn):
         features = (Feature(model.pipeline.name),)
     reader: Any = FrameReader(
         kinds={feature.name: feature.kind for feature in features},
         categories={f.name: f.categories for f in features if f.kind == "category"},
         strays={name: tuple(words) for name, words in schema.strays.items()},
-        missing=tuple(MISSING if data.missing is None else data.missing),
+        missing=tuple(MISSING if data.markers is None else data.markers),
         decimal=data.decimal,
-        day_first=data.day_first,
+        notations={f.name: notation_of(f, data) for f in features},
+        replacements={f.name: own for f in features if (own := entry_for(f.name, replacements))},
         from_text=bool(data.path) and Path(str(data.path)).suffix.lower() not in TYPED_FORMATS,
     )
     if any(feature.kind not in KINDS for feature in features):

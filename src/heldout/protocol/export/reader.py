@@ -9,16 +9,19 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from heldout.data.columns.category import find_label
-from heldout.data.columns.date import days, is_day_first, looks_like_date
+from heldout.data.columns.pair import pair
+from heldout.data.dates import read_dates
 from heldout.data.frames import UNSEEN
+from heldout.data.labels import match_labels, replaced
 from heldout.data.names import Lookup, tidy
-from heldout.data.numbers import NO_NUMBER, decimal_mark, number
+from heldout.data.notation import Notation
+from heldout.data.numbers import NO_NUMBER, number
+from heldout.data.quantities import new_numbers
 from heldout.data.raw import distinct_names, spell
 from heldout.protocol.fitting.preprocessing import typed_labels
 from heldout.stats.arrays import Array
 
-KINDS = ("number", "date", "category")
+KINDS = ("number", "date", "pair", "category")
 # pandas reads these as missing, while in a study they can be categories.
 LOST_BY_PANDAS = ("None", "NA", "N/A", "n/a", "null", "NULL")
 
@@ -35,24 +38,51 @@ class FrameReader:
     strays: dict[str, tuple[str, ...]]
     missing: tuple[str, ...]
     decimal: str | None
-    day_first: bool | None
+    notations: dict[str, Notation]
+    replacements: dict[str, dict[str, str]]
     from_text: bool
 
     def __call__(self, frame: pd.DataFrame) -> pd.DataFrame:
         frame = self._select(frame).infer_objects()
-        pairs = zip(self.kinds.values(), frame.dtypes, strict=True)
-        plain = np.array([kind == "number" and dtype.kind in "fiu" for kind, dtype in pairs])
+        plain = np.array([self._is_plain(name, dtype) for name, dtype in frame.dtypes.items()])
         values = np.full(frame.shape, np.nan)
         values[:, plain] = frame.loc[:, plain].to_numpy(float, na_value=np.nan)
         for index in np.flatnonzero(~plain).tolist():
-            if (name := frame.columns[index]) not in self.categories:
+            if self.kinds[name := frame.columns[index]] in ("number", "date"):
                 values[:, index] = self._parse(name, frame[name])
         markers = [value for value in map(number, self.missing) if value is not None]
         values[np.isin(values, [np.inf, -np.inf, *markers])] = np.nan
         read = pd.DataFrame(values, columns=frame.columns, copy=False)
         for name in self.categories:
             read[name] = pd.Series(self._labels(name, frame[name]), dtype=object)
+        for name in [name for name, kind in self.kinds.items() if kind == "pair"]:
+            texts, codes = self._texts(name, frame[name])
+            gaps = self._gaps(name, texts, np.array([pair(text)[0] for text in texts]))
+            read[name] = pd.Series(
+                np.where(gaps, None, np.array(texts, object))[codes], dtype=object
+            )
         return read
+
+    def _is_plain(self, name: Any, dtype: Any) -> bool:
+        numbers = self.kinds[name] == "number" and dtype.kind in "fiu"
+        return numbers and name not in self.replacements and "" in dict(self.notations[name].units)
+
+    def _texts(self, name: str, column: pd.Series[Any]) -> tuple[list[str], Array]:
+        """The distinct cells, of which the last is a blank, and each row's index among them."""
+        codes, cells = column.factorize()
+        texts = [*(tidy(spell(cell)) for cell in cells), ""]
+        return replaced(
+            texts, self.replacements[name]
+        ) if name in self.replacements else texts, codes
+
+    def _gaps(self, name: str, texts: list[str], values: Array) -> Array:
+        """Which cells mean no value. Any other without one is refused."""
+        known = {"None", *self.missing, *self.strays.get(name, ())}
+        gaps = np.array([text in known or text.casefold() in NO_NUMBER for text in texts])
+        for index in np.flatnonzero(np.isnan(values) & ~gaps):
+            kind, text = self.kinds[name], texts[index]
+            raise ValueError(f"Column {name!r} should hold {kind}s, not {text!r}.")
+        return gaps
 
     def _select(self, frame: pd.DataFrame) -> pd.DataFrame:
         if any(name is not None and name not in frame.columns for name in frame.index.names):
@@ -73,40 +103,24 @@ class FrameReader:
     def _parse(self, name: str, column: pd.Series[Any]) -> Array:
         if column.dtype.kind == "m":
             return np.asarray(column.dt.total_seconds() / 86_400)
-        codes, cells = column.factorize()
-        texts = [tidy(spell(cell)) for cell in cells]
+        (texts, codes), notation = self._texts(name, column), self.notations[name]
         if self.kinds[name] == "date":
-            dated = [
-                t if looks_like_date(t) or (t.isdigit() and len(t) == 8) else "" for t in texts
-            ]
-            values = days(dated, is_day_first(name, texts, self.day_first))
+            values = read_dates(name, texts, notation)[0]
         else:
-            decimal = decimal_mark(texts) or self.decimal
-            if not decimal and any("," in t and number(t, ",") is not None for t in texts):
-                raise ValueError(f"In column {name!r}, a comma could mark decimals or thousands.")
-            values = np.array([number(text, decimal or ".") for text in texts], dtype=float)
-        gaps = {"None", *self.missing, *self.strays.get(name, ())}
-        for index, text in enumerate(texts):
-            if text in gaps or text.casefold() in NO_NUMBER:
-                values[index] = np.nan
-            elif np.isnan(values[index]):
-                raise ValueError(f"Column {name!r} should hold {self.kinds[name]}s, not {text!r}.")
-        return np.asarray(np.append(values, np.nan)[codes])
+            decimal = "." if column.dtype.kind == "f" else self.decimal
+            values = new_numbers(name, texts, notation, decimal)
+        return np.asarray(np.where(self._gaps(name, texts, values), np.nan, values)[codes])
 
     def _labels(self, name: str, column: pd.Series[Any]) -> Array:
-        known, (codes, cells) = self.categories[name], column.factorize()
-        texts, typed = [tidy(spell(cell)) for cell in cells], typed_labels(known)
-        by_value = dict(zip(typed.tolist(), known, strict=True))
-        numbered = typed.dtype.kind in "iuf"
+        known, (texts, codes) = self.categories[name], self._texts(name, column)
+        numbered = typed_labels(known).dtype.kind in "iuf"
         gaps = {"", *self.missing}.difference(known)
-        labels: list[Any] = []
-        for cell, text, index in zip(cells, texts, find_label(known, texts), strict=True):
-            if text in gaps or (numbered and text.casefold() in NO_NUMBER):
-                labels.append(np.nan)
-            else:
-                labels.append(by_value.get(cell, UNSEEN) if index is None else known[index])
-        lost = [label for label in LOST_BY_PANDAS if self.from_text and label in known]
-        return np.asarray(np.array([*labels, lost[0] if lost else np.nan], dtype=object)[codes])
+        present = [t for t in texts if not (t in gaps or (numbered and t.casefold() in NO_NUMBER))]
+        options, found = [*known, UNSEEN], match_labels(name, known, present)
+        labels = {t: options[int(i)] for t, i in zip(present, found, strict=True) if i == i}
+        if lost := [label for label in LOST_BY_PANDAS if self.from_text and label in known]:
+            labels.setdefault("", lost[0])
+        return np.asarray(np.array([labels.get(text, np.nan) for text in texts], object)[codes])
 
 
 def _unmangled(heading: object) -> str:

@@ -10,7 +10,7 @@ from sklearn.base import clone
 from sklearn.frozen import FrozenEstimator
 from sklearn.utils import get_tags
 
-from heldout.data.columns.category import find_label
+from heldout.data.labels import find_label
 from heldout.errors import HeldoutError, suggest
 from heldout.learners import learner_for
 from heldout.learners.algorithm import Algorithm, Setting
