@@ -107,6 +107,14 @@ $defs:
         - {type: string}
         - {type: 'null'}
         description: The encoding of text files that are not Unicode.
+      exact_labels:
+        anyOf:
+        - items:
+            type: [string, number, boolean]
+          type: array
+        - type: [string, number, boolean]
+        - {type: 'null'}
+        description: Columns in which labels that differ in case or spacing are kept apart.
       footer_rows:
         anyOf:
         - {minimum: 0, type: integer}
@@ -173,15 +181,28 @@ $defs:
         - {type: string}
         - {type: 'null'}
         description: A second file with more columns of the rows.
+      last_year:
+        anyOf:
+        - {minimum: 1000, type: integer}
+        - {type: 'null'}
+        description: The latest year that two digits can mean. Inferred when left out.
       missing:
         anyOf:
+        - additionalProperties:
+            anyOf:
+            - items:
+                type: [string, number, boolean]
+              type: array
+            - type: [string, number, boolean]
+          type: object
         - items:
             type: [string, number, boolean]
           type: array
         - type: [string, number, boolean]
         - {type: 'null'}
-        description: 'The cells that mean no value, such as `[NA, -999]`. Left out: `NA`, `N/A`, `NaN`,
-          `NULL` and `?`. With `[]`, these are ordinary categories.'
+        description: "The cells that mean no value, such as `[NA, -999]`. Left out: `NA`, `N/A`, `NaN`,
+          `NULL` and `?`. With `[]`, these are ordinary categories. By column, as in `{ozone: [-999]}`,
+          they add to that list, whose own key is then `'*'`."
       params:
         anyOf:
         - {additionalProperties: true, type: object}
@@ -211,6 +232,15 @@ $defs:
         - {type: 'null'}
         description: 'Whether rows with the same features stay in one part. Left out: `together`, unless
           there are so few distinct values that repeats are expected by chance.'
+      replace:
+        anyOf:
+        - additionalProperties:
+            additionalProperties:
+              type: [string, number, boolean]
+            type: object
+          type: object
+        - {type: 'null'}
+        description: 'By column, what to read in place of a cell, as in `{crp: {ND: 0}}`.'
       rows:
         anyOf:
         - {minimum: 1, type: integer}
@@ -261,9 +291,22 @@ $defs:
         - additionalProperties: {type: string}
           type: object
         - {type: 'null'}
-        description: By column, `number`, `date`, `category` or your own as `module.object`, where 
-          the inferred type is wrong. A column named here is a feature even if it looks like an 
-          identifier.
+        description: By column, `number`, `date`, `pair`, `category` or your own as `module.object`,
+          where the inferred type is wrong. A column named here is a feature even if it looks like 
+          an identifier.
+      units:
+        anyOf:
+        - additionalProperties:
+            additionalProperties: {type: number}
+            type: object
+          type: object
+        - {type: 'null'}
+        description: 'By column with several units, the factor for each, as in `{weight: {kg: 1, lb: 0.4536}}`.'
+      year_first:
+        anyOf:
+        - {type: boolean}
+        - {type: 'null'}
+        description: Whether 19-01-06 is in 2019.
     title: DataConfig
     type: object
   DecisionConfig:

@@ -72,7 +72,7 @@ def profile(column: Column, known: Array, width: int) -> Profile:
             unfit = "identifier"
         elif distinct > 20 and distinct >= present / 2:
             unfit = unfit or "free text or codes, mostly seen once"
-    elif column.is_coded:
+    elif column.is_coded or column.ambiguity:
         return Profile(words, present, distinct)
     elif own and column.kind == "number" and width <= 100 and _are_long_codes(values):
         unfit = "identifier"

@@ -56,7 +56,7 @@ def _stand_apart(values: Array, counts: Array, size: int, narrow: bool) -> bool:
     # A scale from -2 to 2 has no code, and neither has one from -1 that runs on through 0.
     if negative and (gap > 1 or not stepped) and not (few and -codes[0] in rest):
         return True
-    if any(map(_IS_NINES, texts)) and all(map(_IS_CODE, texts)):
+    if gap > 1 and any(map(_IS_NINES, texts)) and all(map(_IS_CODE, texts)):
         # The thin tail of a count has gaps of its own, whereas a scale ends abruptly.
         if few and (counts[size] < 5 or np.abs(np.diff(rest)).max() > gap / 2):
             return bool(abs(codes[-1]) >= 99 and gap > 10 * span and (narrow or ties >= _TIES))

@@ -81,7 +81,7 @@ def magnitudes(cells: Sequence[Quantity | None], decimal: str | None) -> tuple[A
     digits = [cell.digits if cell else "" for cell in cells]
     point, comma = (np.array([number(d, mark) for d in digits], dtype=float) for mark in ".,")
     points, commas = np.isnan(comma) & ~np.isnan(point), np.isnan(point) & ~np.isnan(comma)
-    either = np.abs(point - comma) > 0
+    either = (point < comma) | (point > comma)
     if points.sum() != commas.sum():
         decimal = "." if points.sum() > commas.sum() else ","
     values = np.where(commas | (either & (decimal == ",")), comma, point)

@@ -33,14 +33,21 @@ def read_target(
     return target, target.kind.encode(columns, target, config)
 
 
+def _is_a_class(label: str, labels: Sequence[str]) -> bool:
+    """A dash is one beside a plus, and NA among other codes of two capitals."""
+    if label == "NA":
+        return all(len(other) == 2 and other.isupper() for other in labels)
+    return (
+        not any(map(str.isalnum, label)) and any("+" in other for other in labels) and label != "."
+    )
+
+
 def _without_gaps(column: Column) -> Column:
-    """Beside two words or more, a point or a dash is no class. Beside a plus, a dash is."""
-    kept = [label for label in column.labels if label.casefold() not in NO_NUMBER]
-    worded = all(any(map(str.isalpha, label)) and "+" not in label for label in kept)
-    if column.kind != "category" or not (worded and 2 <= len(kept) < len(column.labels)):
+    """Beside two other labels or more, a point, a dash or a spreadsheet's error is no class."""
+    labels = column.labels
+    kept = [a for a in labels if a.casefold() not in NO_NUMBER or _is_a_class(a, labels)]
+    if column.kind != "category" or not 2 <= len(kept) < len(labels):
         return column
-    # In capitals and among other such codes, NA and NAT are abbreviations.
-    kept = [a for a in column.labels if a in kept or (a.isupper() and a.isalpha() and len(a) < 4)]
     codes = [kept.index(label) if label in kept else np.nan for label in column.labels]
     return replace(column, values=by_label(column, codes), labels=tuple(kept))
 
@@ -53,7 +60,7 @@ def _refuse_codes_for_no_value(column: Column, known: Array) -> None:
         return
     if column.is_coded:
         labels = [column.labels[int(code)] for code in distinct]
-        doubtful = [label for label in labels if is_no_answer(label)]
+        doubtful = [a for a in labels if is_no_answer(a) and not _is_a_class(a, labels)]
         others = np.array([yes_or_no(label) is None for label in labels])
         if not doubtful and has_yes_and_no(labels) and counts[others].sum() < 0.25 * len(values):
             doubtful = [label for label, other in zip(labels, others, strict=True) if other]

@@ -103,7 +103,7 @@ def _units(
     for cell, count in zip(cells, counts, strict=True):
         if cell:
             rows[cell.unit] += count
-    numbers, whole = [cell for cell in cells if cell], not (values % 1 > 0).any()
+    numbers, whole = [cell for cell in cells if cell], not (values > np.floor(values)).any()
     letters = {c.unit or c.flag.lower() for c in numbers if len(c.unit or c.flag) == 1} - {*"%*!+"}
     # After whole numbers, several letters mark replicates; before them, a word makes a name.
     codes = {c.unit for c in numbers if c.prefixed and (whole or 2 * rows[c.unit] < rows.total())}
