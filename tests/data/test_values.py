@@ -71,10 +71,9 @@ def test_decorated_numbers_keep_their_values(cells, expected):
     ],
 )
 def test_names_with_numbers_in_them_stay_text(cells):
-    assert (
-        study(cells)[0].schema.features[0].kind != "number"
-        or "it" in study(cells)[0].schema.dropped
-    )
+    assert column(cells, types={"it": "category"}).tolist() == cells
+    kinds = {f.name: f.kind for f in study(np.repeat(cells[:30], 4))[0].schema.features}
+    assert kinds["it"] == "category"
 
 
 @pytest.mark.parametrize(
@@ -112,7 +111,7 @@ def test_a_code_for_no_value_stops_the_run_until_it_is_listed(values, code):
 
 
 def test_a_code_is_for_its_own_column():
-    table, config = study([NOISE[0], 1, 2], missing={"it": [NOISE[0]]})
+    table = study([NOISE[0], 1, 2], missing={"it": [NOISE[0]]})[0]
     assert np.isnan(table.x).sum(axis=0).tolist() == [ROWS / 3, 0]
     assert "'noise'" in checks(*study([1, 2], missing=[NOISE[0]]))["reading"].message
     with pytest.raises(HeldoutError, match=r"no column 'itt' \(`data.missing`\)"):
@@ -214,7 +213,7 @@ def test_a_guess_at_the_positive_class_is_shown_until_it_is_named():
     ("cells", "labels"),
     [
         (
-            ["Stage 2", "Stage 2", "stage2", "ＳＴＡＧＥ ２", "Stage 3.", "Stage 3."],
+            ["Stage 2", "Stage 2", "stage2", "\uff33TAGE \uff12", "Stage 3.", "Stage 3."],
             {"Stage 2", "Stage 3."},
         ),
         ([">50K", ">50K", ">50K.", "<=50K"], {">50K", "<=50K"}),

@@ -58,7 +58,8 @@ def _stand_apart(values: Array, counts: Array, size: int, narrow: bool) -> bool:
         return True
     if gap > 1 and any(map(_IS_NINES, texts)) and all(map(_IS_CODE, texts)):
         # The thin tail of a count has gaps of its own, whereas a scale ends abruptly.
-        if few and (counts[size] < 5 or np.abs(np.diff(rest)).max() > gap / 2):
+        abrupt = counts[size] >= (5 if gap > 2 else 15)
+        if few and (not abrupt or np.abs(np.diff(rest)).max() > gap / 2):
             return bool(abs(codes[-1]) >= 99 and gap > 10 * span and (narrow or ties >= _TIES))
         if counts[:size].max() >= _TIES:
             return bool(gap >= span / 4)

@@ -154,7 +154,8 @@ def _detect(text: Column, config: DataConfig) -> Column | None:
     words = np.array([cell in column.strays for cell in text.distinct[0]])
     numbers, stray = np.count_nonzero(counts[~words]), counts[words].sum()
     strays = {word: row for word, row in column.strays.items() if word.casefold() != "none"}
-    if numbers > FEW_VALUES or entry_for(text.name, config.units):
+    declared = entry_for(text.name, config.units)
+    if declared or numbers > FEW_VALUES:
         numeric = words.sum() <= 5 or stray <= 0.05 * counts.sum()
         return replace(column, strays=strays) if numeric else None
     # Among few numbers, a word that recurs is one more category, and so is "3+" or "36 months".

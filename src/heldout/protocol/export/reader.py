@@ -58,9 +58,8 @@ class FrameReader:
         for name in [name for name, kind in self.kinds.items() if kind == "pair"]:
             texts, codes = self._texts(name, frame[name])
             gaps = self._gaps(name, texts, np.array([pair(text)[0] for text in texts]))
-            read[name] = pd.Series(
-                np.where(gaps, None, np.array(texts, object))[codes], dtype=object
-            )
+            cells = np.where(gaps, np.nan, np.array(texts, dtype=object))
+            read[name] = pd.Series(cells[codes], dtype=object)
         return read
 
     def _is_plain(self, name: Any, dtype: Any) -> bool:
