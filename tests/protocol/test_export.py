@@ -54,6 +54,7 @@ STUDIES = {
     "batches": ("y", {"preset": "sgd", "grid": {"batch_size": [8], "max_iter": [5]}}, {}),
     "labels": (["smoker", "relapsed"], {"preset": "logistic", "grid": {}}, {}),
     "numbers": ("stay", {"preset": "svm", "grid": {}}, {}),
+    "counts": ("stay", {"preset": "ridge", "grid": {}, "steps": ["prevalence", "clr"]}, {}),
     "column": ("y", {"column": "stay"}, {}),
     "own": ("y", {"estimator": "own_model.pipeline"}, {}),
 }
@@ -69,6 +70,7 @@ def untidy_table(rows=160):
         " share ": [f"{value}%" for value in rng.integers(100, size=rows)],
         "crp": np.where(np.arange(rows) % 40, rng.integers(5, 90, rows).astype(str), "<5"),
         "seen": dates.strftime("%d/%m/%Y"),
+        "pressure": [f"{100 + row % 47}/{60 + row % 31}" for row in range(rows)],
         "grade": rng.choice(["01", "02", "10", ""], rows),
         "pain": rng.choice(["None", "mild ", "severe"], rows),
         "smoker": rng.choice(["TRUE", "FALSE"], rows),
@@ -109,7 +111,8 @@ def test_the_file_predicts_as_heldout_does_where_heldout_is_absent(tmp_path, mon
     check("costs", lambda p: p.prediction.astype(int), [f"probability_{k}" for k in (1, 2, 10)])
     labels = ["probability_smoker", "probability_relapsed"]
     check("labels", lambda p: p.filter(like="prediction") == "TRUE", labels)
-    np.testing.assert_allclose(joblib.load("numbers.out")[0], expected["numbers"].prediction)
+    for name in ("numbers", "counts"):
+        np.testing.assert_allclose(joblib.load(f"{name}.out")[0], expected[name].prediction)
     cases = expected["threshold"].probability_case >= 0.2
     assert list(expected["threshold"].prediction == "case") == list(cases)
 

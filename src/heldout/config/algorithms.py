@@ -64,7 +64,8 @@ class AlgorithmConfig(Section):
     )
     steps: Annotated[dict[str, dict[str, Any]], BeforeValidator(_steps_as_mapping)] = Field(
         {},
-        description="`select`, `pca` or `nmf`, in order, each with its parameters. "
+        description="For counts `prevalence`, `relative_abundance`, `log` or `clr`, then `select`, "
+        "`pca` or `nmf`, in order, each with its parameters. "
         "Sweep them in `grid` as `pca.n_components`.",
     )
 

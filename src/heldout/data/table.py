@@ -20,7 +20,8 @@ class Feature:
     kind: str = "number"
     categories: tuple[str, ...] = ()
     nominal: bool = False  # The source itself declared it a category.
-    notation: Notation | None = None  # Not kept for the plain numbers of a wide table.
+    # Not kept for the plain numbers of a wide table.
+    notation: Notation | None = field(default=None, compare=False)
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from heldout.protocol.fitting.estimators import build_estimator, components, par
 from heldout.protocol.fitting.inner import refuse_own_splits
 from heldout.protocol.fitting.libraries import unused_parameters
 from heldout.protocol.fitting.preprocessing import width
-from heldout.protocol.fitting.steps import build_steps
+from heldout.protocol.fitting.steps import COUNT_STEPS, build_steps, count_columns, count_steps
 
 INVALID_VALUE = re.compile(r"(The '(\w+)' parameter of \w+ must be .*) Got .* instead\.", re.DOTALL)
 
@@ -28,6 +28,7 @@ def mistakes(algorithm: Algorithm, table: Table) -> Iterator[HeldoutError]:
             steps = [step for _, step in build_steps(algorithm, setting, target)]
             estimator = build_estimator(algorithm, setting, target)
             _check_role(algorithm, estimator, table)
+            _check_counts(algorithm, setting, table)
             refuse_own_splits(estimator, table, any(hasattr(s, "fit_resample") for s in steps))
         except HeldoutError as error:
             yield error
@@ -63,6 +64,30 @@ def _check_role(algorithm: Algorithm, estimator: Any, table: Table) -> None:
         raise HeldoutError(
             f"{algorithm.estimator} is no {wanted}, and the task is {target.task}.",
             f"Name a {wanted}, or set `data.task`.",
+        )
+
+
+def _check_counts(algorithm: Algorithm, setting: Setting, table: Table) -> None:
+    if not (counts := count_steps(algorithm)):
+        return
+    for step in algorithm.steps[:counts]:
+        if step.estimator not in COUNT_STEPS.values():
+            raise HeldoutError(
+                f"The steps for counts need the raw columns, which `{step.name}` has changed.",
+                "Put them first under `steps`.",
+            )
+    features, remedy = table.schema.features, "Correct the step's `columns` or `exclude`."
+    steps = build_steps(algorithm, setting, table.schema.target)[:counts]
+    try:
+        chosen = {name for columns in count_columns(steps, features) for name in columns}
+    except (ValueError, re.error) as error:
+        raise HeldoutError(f"In a step for counts: {error}", remedy) from None
+    for index in np.flatnonzero((table.x < 0).any(axis=0)):
+        if (name := features[index].name) in chosen:
+            raise HeldoutError(f"Column {name!r} has negative values, so no counts.", remedy)
+    if {name for name, _ in steps[:-1]} & {"log", "clr"}:
+        raise HeldoutError(
+            "Logarithms are no counts.", "Make `log` or `clr` the last of the steps for counts."
         )
 
 

@@ -31,7 +31,7 @@ from heldout.protocol.fitting.preprocessing import (
     naming_step,
     renaming_step,
 )
-from heldout.protocol.fitting.steps import build_steps
+from heldout.protocol.fitting.steps import build_steps, count_columns, count_steps
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import BASELINE, Predictions
 
@@ -102,9 +102,23 @@ class PartialFit:
         start = cls(algorithm, train, features_of(train), y, rows, target_scale=scale)
         if algorithm.name == BASELINE:
             return start._fit_steps([("ignore", FunctionTransformer(_no_features))])
+        return start if count_steps(algorithm) else start._with_preprocessing()
+
+    def _with_preprocessing(self) -> PartialFit:
+        algorithm, present = self.algorithm, set(self.x.columns)
         parts = components(algorithm.source(algorithm.estimator))
-        native = not algorithm.steps and not any(isinstance(part, Pipeline) for part in parts)
-        return start._fit_steps(column_steps(train.schema.features, algorithm.preprocess, native))
+        alone = len(algorithm.steps) == count_steps(algorithm)
+        native = alone and not any(isinstance(part, Pipeline) for part in parts)
+        features = [feature for feature in self.table.schema.features if feature.name in present]
+        return self._fit_steps(column_steps(features, algorithm.preprocess, native))
+
+    def _with_counts(self, steps: Steps) -> PartialFit:
+        fit, chosen = self, list(count_columns(steps, self.table.schema.features))
+        for (name, step), columns in zip(steps, chosen, strict=True):
+            present = set(fit.x.columns)
+            step.set_params(columns=[c for c in columns if c in present], exclude=())
+            fit = fit._fit_steps([(name, step)])
+        return fit._with_preprocessing()
 
     @property
     def pipeline(self) -> FittedPipeline:
@@ -121,7 +135,9 @@ class PartialFit:
     def with_steps(self, setting: Setting) -> PartialFit:
         steps = build_steps(self.algorithm, setting, self.table.schema.target)
         fit = self.copy() if steps else self
-        for name, step in steps:
+        if counts := count_steps(self.algorithm):
+            fit = fit._with_counts(steps[:counts])
+        for name, step in steps[counts:]:
             fit = fit._as_frame_or_array(partial(PartialFit._fit_steps, steps=[(name, step)]))
         sweeps_a_preset = fit.validation is not None and self.algorithm.preset in LEARNERS
         if sweeps_a_preset and self.algorithm.preprocess != "raw" and fit.x.shape[1] > MANY_COLUMNS:

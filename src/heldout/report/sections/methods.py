@@ -30,7 +30,15 @@ PREPROCESSING = {
     "standard": "imputed by their median where missing and standardised",
     "impute": "imputed by their median where missing",
 }
-STEPS = {"select": "univariate feature selection", "pca": "PCA", "nmf": "NMF"}
+STEPS = {
+    "select": "univariate feature selection",
+    "pca": "PCA",
+    "nmf": "NMF",
+    "prevalence": "a prevalence filter",
+    "relative_abundance": "scaling to relative abundance",
+    "log": "a log transform",
+    "clr": "a centred log-ratio transform",
+}
 
 
 class References:
