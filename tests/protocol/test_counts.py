@@ -19,7 +19,7 @@ FRAME = COUNTS.assign(
     part=["train"] * 40 + ["holdout"] * 20 + ["test"] * 30,
 )
 # Common in the whole table, but not in the rows that the model is fitted on.
-FRAME.loc[60:, "otu0"] = 7
+FRAME.loc[40:, "otu0"] = 7
 
 
 def compare(steps, **more):
@@ -34,12 +34,12 @@ def test_they_are_fitted_on_the_training_rows_before_scaling(last):
     steps = {"relative_abundance": {"columns": "^otu"}, "prevalence": {}, last: {}}
     result = compare(steps, grid={"prevalence.min_share": [0.3]})
     counts = FRAME.filter(like="otu")
-    shares = counts.div(counts.sum(axis=1), axis=0).loc[:, (counts[:60] > 0).mean() >= 0.3]
-    shares += shares[:60][shares > 0].min(axis=None)
+    shares = counts.div(counts.sum(axis=1), axis=0).loc[:, (counts[:40] > 0).mean() >= 0.3]
+    shares += shares[:40][shares > 0].min(axis=None)
     x = np.log(shares.div(gmean(shares, axis=1), axis=0) if last == "clr" else shares)
     x = x.assign(change=FRAME.change)
     assert "otu0" not in x
-    expected = make_pipeline(StandardScaler(), Ridge()).fit(x[:60], FRAME.y[:60]).predict(x[60:])
+    expected = make_pipeline(StandardScaler(), Ridge()).fit(x[:40], FRAME.y[:40]).predict(x[60:])
     tested = result.predictions.query("algorithm == 'it'")
     np.testing.assert_allclose(tested.prediction, expected)
 
