@@ -59,8 +59,9 @@ $defs:
         - additionalProperties: {additionalProperties: true, type: object}
           type: object
         - {type: 'null'}
-        description: '`select`, `pca` or `nmf`, in order, each with its parameters. Sweep them in `grid`
-          as `pca.n_components`.'
+        description: For counts `prevalence`, `relative_abundance`, `log` or `clr`, then `select`, 
+          `pca` or `nmf`, in order, each with its parameters. Sweep them in `grid` as 
+          `pca.n_components`.
     title: AlgorithmConfig
     type: object
   DataConfig:

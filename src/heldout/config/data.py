@@ -64,11 +64,11 @@ class DataConfig(Section):
         "`NaN`, `NULL` and `?`. With `[]`, these are ordinary categories. By column, as in "
         "`{ozone: [-999]}`, they add to that list, whose own key is then `'*'`.",
     )
-    replace: dict[Name, dict[Name, Name]] = Field(
-        {}, description="By column, what to read in place of a cell, as in `{crp: {ND: 0}}`."
+    replace: dict[Name, dict[Name, Name]] | None = Field(
+        None, description="By column, what to read in place of a cell, as in `{crp: {ND: 0}}`."
     )
-    units: dict[Name, dict[Name, FiniteFloat]] = Field(
-        {},
+    units: dict[Name, dict[Name, FiniteFloat]] | None = Field(
+        None,
         description="By column with several units, the factor for each, as in "
         "`{weight: {kg: 1, lb: 0.4536}}`.",
     )
@@ -119,7 +119,7 @@ class DataConfig(Section):
         None, description="The decimal mark, which settles whether 1,234 is above a thousand."
     )
     day_first: bool | None = Field(None, description="Whether 01/02/2024 is in February.")
-    year_first: bool = Field(False, description="Whether 19-01-06 is in 2019.")
+    year_first: bool | None = Field(None, description="Whether 19-01-06 is in 2019.")
     last_year: int | None = Field(
         None,
         ge=1000,
@@ -177,9 +177,10 @@ class DataConfig(Section):
     def replacements(self) -> dict[str, dict[str, str]]:
         """`replace`, with a blank for each column's own entries under `missing`."""
         own = self.missing if isinstance(self.missing, dict) else {}
+        given = self.replace or {}
         return {
-            name: dict.fromkeys(own.get(name, ()), "") | self.replace.get(name, {})
-            for name in (*own, *self.replace)
+            name: dict.fromkeys(own.get(name, ()), "") | given.get(name, {})
+            for name in (*own, *given)
             if name != "*"
         }
 

@@ -58,7 +58,7 @@ def conform(source: "Path | pd.DataFrame", schema: Schema, config: Config, label
         with noting(errors):
             read.append(_read_feature(columns[feature.name], feature, schema, new))
     raise_all(errors)
-    schema = replace(schema, features=tuple(feature for feature, _ in read))
+    schema = replace(schema, features=tuple(feature for feature, _ in read), notes=new.notes)
     features = [values for _, values in read]
     keyed = [columns[name] for name in schema.keyed if name in columns]
     key, rows = row_hashes(keyed, len(new)), np.arange(len(new))

@@ -67,7 +67,7 @@ def find_roles(source: SourceTable, extra: Sequence[str]) -> Roles:
     typed, dropped = find("data.types", list(config.types)), find("data.drop", config.drop)
     extras = find("a score column or subgroup", extra)
     for key in ("missing", "replace", "units", "exact_labels"):
-        named = getattr(config, key)
+        named = getattr(config, key) or []
         if key != "missing" or isinstance(named, dict):
             find(f"data.{key}", [name for name in named if name != "*"])
     drawn_by = [lookup.get(name) for name in config.drawn_by]

@@ -20,7 +20,7 @@ RELATIVE, ABSOLUTE = 1e-6, 1e-9
 # These name the commit, the date or the job that made them, so they are checked for damage only.
 PARTICULAR = ("provenance.json", "report.html", "look.json", "looks.npz", NOTE)
 # Wording changes between versions, rows may have been explored since, and format 1 drew otherwise.
-NOT_COMPARED = {"message", "reason", "sentences", "test_explored", "drawn_by"}
+NOT_COMPARED = {"message", "reason", "sentences", "test_explored", "drawn_by", "possible_groups"}
 
 
 class Match(IntEnum):
@@ -70,11 +70,13 @@ def _read_csv(path: Path) -> list[list[float | str]]:
 
 
 def _close(old: Any, new: Any) -> bool:
-    """Fields that only the newer version has do not count."""
+    """Fields and checks that only the newer version has do not count."""
     match old, new:
         case dict(), dict():
             keys = old.keys() - NOT_COMPARED
             return all(key in new and _close(old[key], new[key]) for key in keys)
+        case [{"code": _}, *_], [{"code": _}, *_]:
+            return _close(*({check["code"]: check for check in checks} for checks in (old, new)))
         case list(), list():
             return len(old) == len(new) and all(map(_close, old, new))
         case np.ndarray(), np.ndarray() if old.dtype.kind == new.dtype.kind == "f":

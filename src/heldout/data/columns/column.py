@@ -103,8 +103,10 @@ def as_kind(column: Column, kind: str, config: DataConfig) -> Column:
     return replace(COLUMN_KINDS[kind].read(column, config), kind=kind)
 
 
-def entry_for(name: str, by_column: Mapping[str, T]) -> T | None:
+def entry_for(name: str, by_column: Mapping[str, T] | None) -> T | None:
     """A column's entry in a part of the config that goes by column."""
+    if not by_column:
+        return None
     if name in by_column:
         return by_column[name]
     return next((entry for key, entry in by_column.items() if fold(key) == fold(name)), None)
