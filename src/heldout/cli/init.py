@@ -37,20 +37,23 @@ def main(arguments: Namespace) -> int:
     }
     if len({*places.values()}) < len(places):
         raise HeldoutError("--data and --labels have the same file name.", "Rename one of them.")
-    made = [p for key, p in places.items() if own_rules and _make(arguments.study, given[key])]
-    copies = {place: given[key] for key, place in places.items() if place not in made}
-    scaffold.refuse_to_overwrite(arguments.study, copies)
-    arguments.study.mkdir(parents=True, exist_ok=True)
-    os.chdir(arguments.study)
-    scaffold.lay_out(copies)
-
     data: dict[str, Any] = {key: place.as_posix() for key, place in places.items()}
     for key in ("target", "join"):
         if names := getattr(arguments, key):
             data[key] = names[0] if len(names) == 1 else names
     data |= {key: value for key in OPTIONS if (value := getattr(arguments, key))}
+    inside = [place for key, place in places.items() if arguments.study / place == given[key]]
+    staying = inside if own_rules else []
+    copies = {place: given[key] for key, place in places.items() if place not in staying}
+    scaffold.refuse_to_overwrite(arguments.study, copies)
+    arguments.study.mkdir(parents=True, exist_ok=True)
+    os.chdir(arguments.study)
+    scaffold.lay_out(copies)
+    write_config(data, [], provisional=True)  # A Snakefile may need it.
+    tracked = [*copies, *(place for place in staying if not _make(place))]
+
     found = _settle(data)
-    notes = start_versioning(list(copies), commit=found["ok"])
+    notes = start_versioning(tracked, commit=found["ok"])
     included = b"heldout" in run.SNAKEFILE.read_bytes()
     print(check.as_text(found), "", *notes, *[INCLUDE] * (not included), sep="\n")
     if not found["ok"]:
@@ -66,23 +69,14 @@ def main(arguments: Namespace) -> int:
     return int(arguments.run and not included)
 
 
-def _make(study: Path, table: Path) -> bool:
+def _make(table: Path) -> bool:
     """Whether a rule of the user's makes this table; if so, it is brought up to date."""
-    if not table.is_relative_to(study):
-        return False
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "snakemake",
-        str(table.relative_to(study)),
-        "--cores=all",
-    ]
+    command = [sys.executable, "-P", "-m", "snakemake", str(table), "--cores=all"]
     # Snakemake can force only a file that some rule makes.
-    asked = subprocess.run([*command, "--dry-run", "--force"], cwd=study, capture_output=True)
+    asked = subprocess.run([*command, "--dry-run", "--force"], capture_output=True)
     if asked.returncode and table.is_file():
         return False
-    if subprocess.call([*command, "--quiet", "rules", "progress"], cwd=study, stdout=sys.stderr):
+    if subprocess.call([*command, "--quiet", "rules", "progress"], stdout=sys.stderr):
         raise HeldoutError(f"The Snakefile could not make {table}.", "See the message above.")
     return True
 

@@ -17,6 +17,7 @@ from heldout.data.table import Table
 Sampler = Callable[[int, np.random.Generator], Table]
 
 ROLES = {"target", "task", "positive", "group", "time", "drop", "types", "missing", "repeats"}
+ROLES |= {"group_pattern", "group_fill_down", "group_rows"}
 FEWEST_ROWS_FOR_A_SCHEMA = 500
 
 

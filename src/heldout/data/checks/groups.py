@@ -1,7 +1,7 @@
 """Rows that belong together although the config does not say so.
 
 A split by rows is biased where a model can recognise a row's group, and the group tells the
-outcome. docs/checks.md gives the rules, and scripts/false_alarms.py how often they err.
+outcome. The method is our own; docs/checks.md gives its rules and how often they err.
 """
 
 import json
@@ -226,10 +226,11 @@ def _steady_columns(rows: RankedRows, lines: Lines) -> Iterator[Grouping]:
 
 def _described(grouping: Grouping) -> str:
     names = listing(list(map(repr, grouping.columns)))
-    if grouping.pattern:
-        return f"Rows that share part of {names}"
+    if pattern := grouping.pattern:
+        part = "prefix" if pattern.startswith(("(.*", "^((", "^(\\")) else "part"
+        return f"Rows that share a {part} of {names}"
     if grouping.fill_down:
-        return f"Each row that has {names} and the blank ones below it"
+        return f"Rows that share {names}, with its blanks filled down,"
     return f"Rows that share {names}"
 
 

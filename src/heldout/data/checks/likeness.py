@@ -258,8 +258,11 @@ def clumped(rows: RankedRows) -> float:
     near, distances = rows.nearest(rows.measured, min(_NEIGHBOURS, len(rows) // 2))
     nearest = rows.queries, near[:, 0]
     ratios = distances[:, :-1].clip(max=1e9) / distances[:, 1:].clip(max=1e9)
-    inside = np.flatnonzero(ratios.min(axis=1) <= 0.6)
-    beyond = near[inside, ratios[inside].argmin(axis=1) + 1]
+    size = ratios.argmin(axis=1) + 1
+    # A whole class may well be one cluster.
+    small = (size + 1) * 2 <= np.bincount(rows.stratum)[rows.stratum[rows.queries]]
+    inside = np.flatnonzero((ratios.min(axis=1) <= 0.6) & (small | (not rows.labelled)))
+    beyond = near[inside, size[inside]]
     at_gap = rows.outcome_likeness((inside, near[inside, 0]), (inside, beyond))
     far = np.tile(rows.queries, 4), near[:, -4:].T.ravel()
     fades = (

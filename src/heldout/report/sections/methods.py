@@ -95,10 +95,13 @@ def splitting(facts: Facts, references: References) -> list[str]:
         by = facts.target.kind.stratified_by
         how = f"Rows were divided at random{f', stratified by {by}' if by else ''}."
     kept = "stayed together in every split and fold."
+    data = facts.outcome.config.data
+    shared = " and ".join(data.group_columns) or schema.group or "a block of consecutive lines"
+    shared = f"part of {shared}" if data.group_pattern else shared
     together = {
         "row": "",
         "repeat": f"Rows with identical features {kept}",
-        "group": f"Rows that share {schema.group or 'a group'} {kept}",
+        "group": f"Rows that share {shared} {kept}",
     }
     nested = ""
     if facts.nested:
