@@ -3,7 +3,7 @@ BIN := $(CURDIR)/.venv/bin
 export PATH := $(BIN):$(PATH)
 export DVC_NO_ANALYTICS := 1
 
-.PHONY: install run test test-slow lint lock
+.PHONY: install compiled run test test-slow lint lock
 
 install: .venv/installed
 
@@ -16,11 +16,15 @@ install: .venv/installed
 run: install
 	$(BIN)/heldout run
 
-test: install
+# The tests start many processes, which would each compile the source where Python may not cache it.
+compiled: install
+	$(BIN)/python -m compileall -q src
+
+test: compiled
 	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"
 
 # Installing from a wheel and a git URL, DVC's queue, random kills and a real SLURM.
-test-slow: install
+test-slow: compiled
 	$(BIN)/pytest -n 2 --dist worksteal -m slow
 
 lint: install
