@@ -12,6 +12,7 @@ from heldout.data.columns import Column, as_kind
 from heldout.data.columns.category import is_zero_padded
 from heldout.data.columns.column import plural
 from heldout.data.identifiers import Profile
+from heldout.data.names import fold
 from heldout.data.notation import PROPORTIONS, Notation
 from heldout.data.roles import Roles
 from heldout.errors import HeldoutError, raise_all
@@ -42,6 +43,8 @@ def choose_features(
             continue
         if seen.unfit and (seen.constant or kind is None):
             dropped[column.name] = seen.unfit
+        elif kind is None and fold(column.name) in map(fold, config.join_columns):
+            dropped[column.name] = "pairs the two files"
         elif column.name in roles.drop:
             dropped[column.name] = BY_CONFIG
         else:

@@ -18,7 +18,7 @@ from heldout.errors import HeldoutError
 from heldout.stats.arrays import Array
 
 FEWEST_GROUPS = 3
-_COLUMNS, _GROUPINGS, _LABELS = 30, 24, 200
+_COLUMNS, _GROUPINGS, _LABELS, _LONGEST_CODE = 30, 24, 200, 200
 
 
 def group_ids(
@@ -130,6 +130,8 @@ def _patterns(column: Column) -> list[str]:
     if not column.is_coded and not _ends_in_replicate(column.values):
         return []
     labels: Sequence[str] = column.labels or as_text(column, None).labels
+    if max(map(len, labels)) > _LONGEST_CODE:
+        return []
     labels = [*labels[: _LABELS // 2], *labels[_LABELS // 2 :][-_LABELS // 2 :]]
     if np.median([len(label.split()) for label in labels]) > 5:
         return []
