@@ -66,6 +66,7 @@ def test_decorated_numbers_keep_their_values(cells, expected):
     "cells",
     [
         [f"{100 + row // 3}{'abc'[row % 3]}" for row in range(ROWS)],
+        [f"{row // 2} {('pre', 'post')[row % 2]}" for row in range(ROWS)],
         [f"Pat {row}" for row in range(ROWS)],
         [f"{row} {'ABCDEFGH'[row % 8]} Street" for row in range(ROWS)],
     ],
@@ -266,11 +267,13 @@ def test_time_runs_forward_however_dates_are_written(dates, form):
         np.testing.assert_array_equal(table.units.time[np.argsort(table.row)], expected)
 
 
-def test_serial_numbers_are_dates_by_their_name_or_their_neighbours():
+def test_serial_numbers_are_dates_by_their_range_name_or_neighbours():
     days = (RECENT - pd.Timestamp("1970")).dt.days
     serials = (RECENT - pd.Timestamp("1899-12-30")).dt.days
-    np.testing.assert_array_equal(column(serials, name="VisitDate"), days)
-    np.testing.assert_array_equal(column(serials, name="income"), serials)
+    np.testing.assert_array_equal(column(serials, name="seen"), days)
+    np.testing.assert_array_equal(column(serials, types={"it": "number"}), serials)
+    np.testing.assert_array_equal(column(serials - 20_000, name="BirthDate"), days - 20_000)
+    np.testing.assert_array_equal(column(serials - 20_000, name="income"), serials - 20_000)
     mixed = np.where(EVERY_FOURTH, RECENT.dt.strftime("%d/%m/%Y"), serials.astype(str))
     np.testing.assert_array_equal(column(mixed), days)
 

@@ -13,8 +13,13 @@ from heldout.data.dates import SERIALS, looks_like_date, read_dates
 from heldout.data.names import words
 from heldout.data.notation import Notation
 from heldout.errors import HeldoutError
+from heldout.stats.arrays import Array
 
 _NAMES_A_DATE = re.compile(r"(?<!up)dat(e|um)\b|\b(date|dob|dt|fecha|timestamp)").search
+_NAMES_A_CODE = re.compile(r"id\b|\bid|\b(no|nr|num|number|code|zip|#)(\b|$)").search
+_SERIAL_REMARK = (
+    "The numbers in {} were taken as a spreadsheet's dates; `data.types` can undo that."
+)
 
 
 def declared(config: DataConfig) -> Notation:
@@ -25,8 +30,8 @@ def declared(config: DataConfig) -> Notation:
 def dates_in_numbers(column: Column, config: DataConfig, is_time: bool = False) -> Column:
     """The column as dates if all its numbers are such: 31012019, 1.2019 or a serial number.
 
-    Many measurements look like serial numbers, and a few like 310119, so these need a name or a
-    role that says date.
+    Measurements can look like serial numbers or like 310119. So these need a name or a role that
+    says date, unless they are serial numbers of recent years.
     """
     values = column.values[~np.isnan(column.values)]
     if not len(values) or column.strays:
@@ -41,14 +46,26 @@ def dates_in_numbers(column: Column, config: DataConfig, is_time: bool = False) 
         or (low > 1 and high < 13 and years.min() >= 1900 and years.max() < 2100)
         or {"1", "2", "10"} <= months
     )
+    recent = whole and not named and _are_recent_serials(column.name, values)
     if not (
-        (named and SERIALS[0] <= low and high <= SERIALS[1])
+        recent
+        or (named and SERIALS[0] <= low and high <= SERIALS[1])
         or ((named or is_time) and (six_digits or spelt))
         or (spelt and len(np.unique(values)) >= 10)
     ):
         return column
     dates = _read(column, config)
-    return column if dates.strays else replace(dates, kind="date")
+    remarks = (_SERIAL_REMARK,) if recent else ()
+    return column if dates.strays else replace(dates, kind="date", remarks=remarks)
+
+
+def _are_recent_serials(name: str, values: Array) -> bool:
+    """Scattered over 1995 to 2036, and neither round like prices nor in a run like identifiers."""
+    if values.min() < 35_000 or values.max() > 50_000 or _NAMES_A_CODE(words(name)):
+        return False
+    distinct = np.unique(values)
+    scattered = np.ptp(distinct) > 1.2 * len(distinct) and np.mean(distinct % 10 == 0) < 0.5
+    return bool(len(distinct) >= 20 and scattered)
 
 
 def _read(column: Column, config: DataConfig) -> Column:

@@ -111,7 +111,10 @@ def _units(
     found = sorted(rows.keys() - codes - {""}, key=lambda unit: (-rows[unit], unit))
     if len(found) > 1:
         found = [unit for unit in found if rows[unit] > max(2, 0.005 * rows.total())]
-    if not found or len(found) > _MOST_UNITS:
+    # Where nearly every number comes with several words, as in "15 pre", it is a subject's.
+    words = Counter(digits for digits, _ in {(cell.digits, cell.unit) for cell in numbers})
+    names = whole and len(found) > 1 and sum(n > 1 for n in words.values()) > 0.8 * len(words)
+    if not found or names or len(found) > _MOST_UNITS:
         return {"": 1.0}, None
     units = {"": 1.0} | dict.fromkeys(found, 1.0)
 
