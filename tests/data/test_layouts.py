@@ -86,6 +86,12 @@ def test_summaries_by_any_name(names, statistics, read, save, assert_same):
     assert_same(read(path), read(frame))
 
 
+def test_summaries_from_before_a_correction(read, save, assert_same):
+    rows = text(summaries(frame := assay(), average="mean", spread="std"), header=False)
+    frame.loc[5, "iron"] += 100
+    assert_same(read(save("a.csv", text(frame) + rows)), read(frame))
+
+
 def test_means_of_classes_and_remarks(read, save, assert_same):
     frame = assay()
     means = frame.groupby("arm").mean(numeric_only=True).round(3).reset_index().assign(tube="mean")
@@ -176,11 +182,7 @@ def test_samples_in_columns_with_a_sheet(ids, suffix, read, save, tmp_path, asse
     sheet = save("sheet.csv", frame[["outcome"]][::-1].rename_axis("Run").reset_index())
     plain = read(frame.reset_index(), drop="sample")
     for settings in ({}, {"join": "Run"}, {"transpose": True}):
-        if ids == "numbers" and "join" not in settings:
-            with pytest.raises(HeldoutError, match=r"data.join: \['sample', 'Run'\]"):
-                read(path, labels=str(sheet), **settings)
-            continue
-        table = read(path, labels=str(sheet), drop=settings.get("join", "sample"), **settings)
+        table = read(path, labels=str(sheet), drop="Run", **settings)
         np.testing.assert_array_equal(table.x[table.row.argsort()], plain.x[plain.row.argsort()])
         np.testing.assert_array_equal(table.y[table.row.argsort()], plain.y[plain.row.argsort()])
     new = conform(path, plain.schema, parse_config({"data": {}}), labelled=False)
@@ -193,6 +195,18 @@ def test_the_target_as_a_row_of_the_matrix(place, read, save, assert_same):
     frame.insert(max(place - 1, 0) + (place == 70), "outcome", frame.pop("outcome"))
     path = save("a.tsv", text(matrix(frame), sep="\t", header=place > 0))
     assert_same(read(path), read(frame.reset_index()))
+
+
+@pytest.mark.parametrize("top", ["", "#1.2\n70,24\n"])
+def test_features_that_are_named_by_numbers(top, read, save):
+    frame = counts([f"s{i}" for i in range(24)])
+    frame.columns = [*(f"{400 + i / 2}" for i in range(70)), "outcome"]
+    plain, sheet = read(frame.reset_index()), save("b.csv", frame[["outcome"]].reset_index())
+    apart = save("a.csv", top + text(matrix(frame.drop(columns="outcome"))))
+    within = save("c.csv", top + text(matrix(frame[["outcome", *frame.columns[:-1]]])))
+    for table in (read(apart, labels=str(sheet)), read(within)):
+        assert table.schema.features == plain.schema.features
+        np.testing.assert_array_equal(table.x, plain.x)
 
 
 def test_a_matrix_without_shared_names_asks(read, save, assert_same):

@@ -86,6 +86,12 @@ def test_replicate_takes_new_data_and_refuses_a_copy(finished, made_up):
     assert {title.split()[0] for title in ran} == {"replicate", "figures", "report"}
     found = json.loads((finished / "results/replications/second.json").read_text())
     assert found["verdict"] == "agrees"
+    third = made_up(200, seed=2).set_axis([f"n{i}" for i in range(200)])
+    third.drop(columns="outcome").T.to_csv(finished / "third.csv")
+    third[["outcome"]][::-1].to_csv(finished / "sheet.csv", index_label="name")
+    assert "Paired" in finished.sh("heldout replicate third.csv --labels sheet.csv")
+    found = json.loads((finished / "results/replications/third.json").read_text())
+    assert found["verdict"] == "agrees"
     finished.sh("tail -n +2 second.csv >>data/patients.csv")
     assert "second.csv can no longer replicate" in finished.sh("heldout check", code=1)
 

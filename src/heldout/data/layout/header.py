@@ -93,17 +93,19 @@ def _names_run_down(rows: Rows, config: DataConfig, expected: Collection[str]) -
     if config.transpose is not None:
         return config.transpose
     firsts, wanted = [fold(row[0]) for row in rows], _not_identifiers(expected, config)
-    if len(rows) < 3 or len(set(filter(_is_word, firsts))) < 0.9 * (len(rows) - 1):
+    if len(rows) < 3 or len(set(firsts)) < 0.9 * (len(rows) - 1):
         return False
     headed = [index for index, first in enumerate(firsts) if first in wanted and _is_word(first)]
     if not headed or wanted.intersection(map(fold, rows[headed[0]][1:])) - {firsts[headed[0]]}:
         return False
     values = [cell for cell in rows[headed[0]][1 : 1 + _HEAD_COLUMNS] if cell]
     repeats = 2 * len(set(values)) <= len(values) > 0
-    measured = headed[0] > 0 and len(values) > 1 and all(map(is_number, values))
-    return len(headed) > 1 or (
-        firsts[headed[0]] in map(fold, config.target) and (repeats or measured)
-    )
+    below_names = headed[0] > 0 and len(set(rows[0])) == len(rows[0])
+    measured = below_names and len(values) > 1 and all(map(is_number, values))
+    # A first column of numbers may be the target itself, beside replicates that share a name.
+    are_words = sum(map(_is_word, firsts)) > len(firsts) / 2
+    is_row = (repeats or measured) if are_words else (repeats and below_names)
+    return len(headed) > 1 or (is_row and firsts[headed[0]] in map(fold, config.target))
 
 
 def _starts_number(cell: str) -> bool:
@@ -112,12 +114,13 @@ def _starts_number(cell: str) -> bool:
 
 
 def _first_full(rows: Rows) -> int:
-    """Titles fill a cell or two. A row that starts with a number is never one."""
-    counts = [sum(map(bool, row)) for row in rows]
+    """Titles fill a cell or two. A row that starts with a number is none, unless it is short."""
+    counts, width = [sum(map(bool, row)) for row in rows], len(rows[len(rows) // 2])
     return next(
         index
         for index, (row, count) in enumerate(zip(rows, counts, strict=True))
-        if count > min(2, max(counts) - 1) or is_number(next(filter(None, row), ""))
+        if count > min(2, max(counts) - 1)
+        or (is_number(next(filter(None, row), "")) and 2 * len(row) > width)
     )
 
 

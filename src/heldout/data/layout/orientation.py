@@ -10,7 +10,7 @@ from heldout.config.data import DataConfig
 from heldout.data.layout.sample_names import SAMPLE, loosely
 from heldout.data.limits import MAX_COLUMNS, refuse_oversize
 from heldout.data.names import fold, listing
-from heldout.data.numbers import NO_NUMBER, is_number
+from heldout.data.numbers import NO_NUMBER, is_number, number
 from heldout.data.raw import Cells, RawTable, distinct_names, spell_unmistakably, texts, unstacked
 
 _SHEET_COLUMNS, _ANNOTATION_COLUMNS, _SAMPLE_CELLS = 100, 15, 200
@@ -24,7 +24,7 @@ def has_samples_in_columns(
         return False
     if config.transpose is not None:
         return config.transpose
-    if sheet is not None and _sample_names(raw, sheet):
+    if _sample_names(raw, sheet)[1]:
         return True
     wanted = set(map(fold, expected)) - set(map(fold, config.join_columns))
     if len(wanted) < 5:  # A few numbers are the positions of columns, which any cell may equal.
@@ -40,13 +40,13 @@ def transposed(raw: RawTable, config: DataConfig, sheet: RawTable | None) -> Raw
     """The first column names the features, and the header becomes a column of samples."""
     raw = _without_remarks(raw)
     names, columns = raw.names, raw.columns
-    listed = _sample_names(raw, sheet) if sheet is not None else set()
+    heading, listed = _sample_names(raw, sheet)
     if listed and _is_numbered(raw):
         names, columns = [texts(c[:1])[0] for c in columns], [c[1:] for c in columns]
     features = texts(columns[0])
     has_features = loosely(names[0]) not in listed and _are_names(features)
     if not has_features:
-        features = [str(number) for number in range(1, len(features) + 1)]
+        features = [str(n) for n in range(1, len(features) + 1)]
     samples = range(has_features, len(names))
     annotations = _annotations(samples, names, columns, listed)
     kept = [index for index in samples if index not in annotations]
@@ -56,30 +56,32 @@ def transposed(raw: RawTable, config: DataConfig, sheet: RawTable | None) -> Raw
     if annotations:
         notes.append(f"Passed over the annotations {listing([names[i] for i in annotations])}.")
     if listed or not _is_numbered(raw):
-        features = [(*config.join_columns, SAMPLE)[0], *features]
+        features = [(*config.join_columns, heading)[0], *features]
         turned = [pa.array([names[index] for index in kept], pa.string()), *turned]
     notes = notes[1:] if config.transpose else notes
     return RawTable(distinct_names(features), turned, notes=(*raw.notes, *notes))
 
 
 def _is_numbered(raw: RawTable) -> bool:
-    return all(name == str(number) for number, name in enumerate(raw.names, 1))
+    return all(name == str(n) for n, name in enumerate(raw.names, 1))
 
 
-def _sample_names(raw: RawTable, sheet: RawTable) -> set[str]:
-    """The headings that a column of the sheet lists, if it lists them rather than the rows.
+def _sample_names(raw: RawTable, sheet: RawTable | None) -> tuple[str, set[str]]:
+    """The sheet's column that lists the table's headings rather than its rows, and those headings.
 
     A header of numbers looks like data, so without a header the first row is tried.
     """
-    headings = raw.names
+    headings, none = raw.names, (SAMPLE, set[str]())
+    if sheet is None or len(sheet) > MAX_COLUMNS:
+        return none
     if _is_numbered(raw):
         if is_number(texts(raw.columns[0][:1])[0]):
-            return set()
+            return none
         headings = [texts(column[:1])[0] for column in raw.columns]
     along = set(map(loosely, headings))
-    if 2 * len(along) <= len(headings) or len(sheet) > MAX_COLUMNS:
-        return set()
-    for column in sheet.columns[:_SHEET_COLUMNS]:
+    if 2 * len(along) <= len(headings):
+        return none
+    for name, column in zip(sheet.names, sheet.columns[:_SHEET_COLUMNS], strict=False):
         listed = set(map(loosely, texts(column))) - {""}
         shared = listed & along
         if 2 * len(listed) <= len(sheet) or len(shared) < max(3, min(len(listed), len(along)) / 2):
@@ -88,13 +90,17 @@ def _sample_names(raw: RawTable, sheet: RawTable) -> set[str]:
         by_chance = len(raw) == len(sheet) and all(map(is_number, shared))
         down = listed.intersection(map(loosely, texts(raw.columns[0][:MAX_COLUMNS])))
         if not by_chance and len(down) < len(shared):
-            return shared
-    return set()
+            return SAMPLE if name.isdigit() or name.startswith("unnamed ") else name, shared
+    return none
 
 
 def _are_names(cells: list[str]) -> bool:
+    """Words, numeric codes, or a scale such as wavelengths; otherwise a sample's values."""
+    if any(not is_number(cell) and cell.casefold() not in NO_NUMBER for cell in cells):
+        return 2 * len(set(cells)) > len(cells)
+    steps = np.diff(np.array([number(cell) or number(cell, ",") or 0 for cell in cells]))
     codes = all(map(str.isdigit, cells)) and len(set(cells)) == len(cells)
-    return codes or 2 * len({cell for cell in cells if not is_number(cell)}) > len(cells)
+    return codes or bool((steps > 0).all() or (steps < 0).all())
 
 
 def _without_remarks(raw: RawTable) -> RawTable:

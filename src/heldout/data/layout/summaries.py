@@ -14,7 +14,8 @@ from heldout.stats.arrays import Array
 
 _COLUMNS = 12
 _UNLABELLED_ROWS = 5_000
-_MATCHING_SHARE = 0.75
+# Of a row's numbers. Fewer do under an odd label: cells get corrected after a summary is made.
+_MATCHING_SHARE, _SHARE_IF_ODD = 0.75, 0.5
 _RARE, _ODD = 0.05, 0.1
 _ORDER = {"min": 0, "q1": 0.25, "median": 0.5, "q3": 0.75, "max": 1}
 # Evidence is -log10 of the chance that samples would look like this.
@@ -65,9 +66,10 @@ def count_summaries(
     for count in range(1, min(len(labels), len(rows) // 2) + 1):
         body, matches = _Statistics(values[:-count]), list[_Match | None]()
         for index in range(-count, 0):
-            match, alike = body.match(values[index], slack[index]), members[index][:-count]
+            share = _SHARE_IF_ODD if labels[index].is_odd else _MATCHING_SHARE
+            match, alike = body.match(values[index], slack[index], share), members[index][:-count]
             if match is None and 2 < alike.sum() < len(alike):
-                match = _Statistics(values[:-count], alike).match(values[index], slack[index])
+                match = _Statistics(values[:-count], alike).match(values[index], slack[index], share)
             matches.append(match)
         if (evidence := _evidence(matches, labels[-count:])) > most:
             best, most = count, evidence
@@ -103,7 +105,7 @@ def _evidence(matches: list[_Match | None], labels: list[RowLabel]) -> float:
         evidence = match.evidence - log10(label.chance) * label.is_odd - 3 * label.is_identifier
         is_anchored |= match.evidence > 0 and (label.is_odd or not match.statistics <= {*_ORDER})
         if has_range and match.statistics & {"min", "max"}:
-            evidence += 1
+            evidence, is_anchored = evidence + 1, is_anchored or label.is_new
         total += evidence if index or evidence >= 1 else -np.inf
     return total if is_anchored else -np.inf
 
@@ -149,14 +151,14 @@ class _Statistics:
         self.names = np.array([*named, *_ORDER])
         self.table = np.vstack([*named.values(), low + (places - below) * (high - low)])
 
-    def match(self, row: Array, slack: Array) -> _Match | None:
+    def match(self, row: Array, slack: Array, share: float) -> _Match | None:
         # In a sparse table, a zero equals most statistics.
         told = np.isfinite(row) & ((row != 0) | (np.nansum(np.abs(row)) == 0))
         # The rows above may have been rounded since the statistic was worked out.
         slack = slack * 1.2 + 1e-9 * np.abs(row)
         equal = (np.abs(self.table - row) <= slack) & told
         counts = equal.sum(axis=1)
-        if counts.max() < max(1, _MATCHING_SHARE * told.sum()):
+        if counts.max() < max(1, share * told.sum()):
             return None
         used = equal[counts.argmax()]
         alike = np.abs(self.values[:, used] - row[used]) <= slack[used]
