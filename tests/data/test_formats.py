@@ -2,7 +2,7 @@
 
 import shutil
 import subprocess
-from datetime import timedelta
+from datetime import time, timedelta
 from decimal import Decimal
 
 import numpy as np
@@ -195,6 +195,7 @@ def test_typed_cells_keep_their_values(suffix, read, tmp_path):
         {
             "price": [Decimal(f"{step}.125") for step in steps],
             "stay": pd.Series([timedelta(hours=3 * int(step)) for step in steps], dtype=object),
+            "woke": [time(step - 1, 30) for step in steps],
             "typed": [f"{step},5" for step in steps],
             "outcome": ["p", "q"] * 12,
         }
@@ -209,7 +210,7 @@ def test_typed_cells_keep_their_values(suffix, read, tmp_path):
             book.active.append(row)
         book.save(source := tmp_path / "a.xlsx")
     table = read(source)
-    expected = {"price": steps + 0.125, "stay": steps / 8}
+    expected = {"price": steps + 0.125, "stay": steps / 8, "woke": (steps - 0.5) / 24}
     for name, numbers in (expected | {"typed": steps + 0.5}).items():
         np.testing.assert_allclose(values(table, name), numbers)
 

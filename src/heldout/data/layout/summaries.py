@@ -69,7 +69,9 @@ def count_summaries(
             share = _SHARE_IF_ODD if labels[index].is_odd else _MATCHING_SHARE
             match, alike = body.match(values[index], slack[index], share), members[index][:-count]
             if match is None and 2 < alike.sum() < len(alike):
-                match = _Statistics(values[:-count], alike).match(values[index], slack[index], share)
+                match = _Statistics(values[:-count], alike).match(
+                    values[index], slack[index], share
+                )
             matches.append(match)
         if (evidence := _evidence(matches, labels[-count:])) > most:
             best, most = count, evidence
