@@ -9,7 +9,7 @@ data:
 partition: {holdout: 0.2, test: 0.2}
 
 selection:
-  method: holdout # cv chooses more steadily; nested tests on every row in turn
+  method: holdout # left out: cv, until the table is large; nested tests on every row in turn
   metric: auroc
 
 inference: {level: 0.95, resamples: 2000}

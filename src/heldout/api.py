@@ -63,7 +63,8 @@ def _compare(frame: pd.DataFrame | None, config: Config) -> Result:
         config, development, candidates, run.selection, run.evaluations, run.estimates
     )
     findings = {name: _analyse(name, context) for name in requested(config)}
-    return Result(outcome, run.models, findings, frame)
+    chosen = candidates.algorithms[run.selection.chosen]
+    return Result(outcome, run.models, findings, table, chosen, run.held_out, frame)
 
 
 def _analyse(name: str, context: Context) -> Findings:

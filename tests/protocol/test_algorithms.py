@@ -127,20 +127,20 @@ def test_an_estimator_from_a_file(make_table, study, tmp_path, monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("rows", "columns", "kept"),
+    ("rows", "columns", "dropped"),
     [
-        (300, 30, ["logistic", "knn", "svm", "forest", "boosting"]),
-        (600_000, 50, ["logistic", "boosting"]),
-        (300, 50_000, ["logistic", "knn", "svm", "forest"]),
+        (300, 30, []),
+        (600_000, 50, ["knn", "extra_trees"]),
+        (300, 50_000, []),
     ],
 )
-def test_defaults_go_by_size(make_table, study, monkeypatch, rows, columns, kept):
+def test_defaults_go_by_size(make_table, study, monkeypatch, rows, columns, dropped):
     table = make_table()
     shape = DataShape(rows, rows // 3, columns, table.schema.target, rows)
     monkeypatch.setattr(algorithms, "shape_of", lambda _: shape)
     run = study(table)
-    assert list(run.algorithms) == [*kept, "baseline"]
-    assert len(run.left_out) == 5 - len(kept)
+    assert list(run.left_out) == dropped
+    assert {*run.algorithms, *dropped} == {*table.schema.target.kind.learners, "baseline"}
     assert all(f"{rows:,} rows" in reason for reason in run.left_out.values())
 
 

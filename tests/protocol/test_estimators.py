@@ -53,7 +53,7 @@ def assert_fitted_by_hand(result, frame, estimator):
     train = frame.iloc[development.table.row[development.refit] - 1]
     theirs = clone(estimator).fit(train.drop(columns="y"), train.y)
     expected = theirs.predict_proba(frame.drop(columns="y"))
-    np.testing.assert_allclose(result.model.predict_proba(frame), expected, atol=1e-6)
+    np.testing.assert_allclose(result.evaluated_model.predict_proba(frame), expected, atol=1e-6)
 
 
 def test_a_pipeline_gets_the_raw_columns_with_their_names_and_types(frame):

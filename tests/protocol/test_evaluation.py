@@ -143,8 +143,8 @@ def test_a_holdout_of_one_class_is_named():
     frame = pd.DataFrame({"day": day, "x": np.sin(day), "y": (day % 2) * (day // 20 != 3)})
     config = {"data": {"target": "y", "time": "day"}, "algorithms": {"logistic": {"grid": {}}}}
     with pytest.raises(heldout.HeldoutError, match="All rows of the holdout have the same target"):
-        heldout.compare(frame, config)
-    assert heldout.compare(frame, config | {"selection": {"method": "cv"}}).summary["chosen"]
+        heldout.compare(frame, config | {"selection": {"method": "holdout"}})
+    assert heldout.compare(frame, config).summary["chosen"]
 
 
 @pytest.mark.filterwarnings("error::RuntimeWarning")

@@ -161,7 +161,8 @@ def warm_paths_on_small_tables(monkeypatch):
 
 
 def test_every_shortcut_has_a_case():
-    learners = {name: learner for name, learner in LEARNERS.items() if learner.shortcut}
+    elsewhere = ("spline", "kernel", "lightgbm", "xgboost", "catboost")  # in test_presets.py
+    learners = {n: it for n, it in LEARNERS.items() if it.shortcut and n not in elsewhere}
     paths = [p for it in learners.values() for p in (*it.estimators.values(), *it.related)]
     assert {case[0] for case in CASES} == {path.rpartition(".")[2] for path in paths}
     assert set(UNSHARED) == set(learners)

@@ -102,7 +102,7 @@ def _unrun(tmp_path_factory):
     patients().to_csv(top / "patients.csv", index=False)
     top.sh("heldout init study --data patients.csv --target outcome")
     study = Study(top / "study")
-    study.configure(algorithms=ALGORITHMS)
+    study.configure(algorithms=ALGORITHMS, selection={"method": "holdout"})
     return study
 
 

@@ -68,11 +68,30 @@ rule sweep:
         study.execute(wildcards)
 
 
-rule refit:
-    """Fit one algorithm's best setting."""
+rule ensemble:
+    """Weight the other algorithms by their sweeps' held-out predictions."""
     input:
         development=study.planned(rules.partition.output.development),
         trials=study.planned(rules.sweep.output.trials),
+    output:
+        manifest=WORK / "ensemble/{algorithm}/{key}/manifest.json",
+        tuned=WORK / "ensemble/{algorithm}/{key}/tuned.npz",
+    log:
+        LOGS / "ensemble-{algorithm}-{key}.log",
+    threads: 1
+    resources:
+        mem_mb=study.memory,
+    run:
+        study.execute(wildcards)
+
+
+rule refit:
+    """Fit one algorithm's best setting, or join an ensemble's fitted members."""
+    input:
+        development=study.planned(rules.partition.output.development),
+        trials=study.planned(rules.sweep.output.trials),
+        tuned=study.planned(rules.ensemble.output.tuned),
+        members=study.planned(str(WORK / "refit/{algorithm}/{key}/model.pkl.zst")),
     output:
         manifest=WORK / "refit/{algorithm}/{key}/manifest.json",
         model=WORK / "refit/{algorithm}/{key}/model.pkl.zst",
@@ -90,7 +109,9 @@ rule refit:
 rule select:
     """Choose by the sweeps' scores, among the algorithms whose final fit has not failed."""
     input:
+        development=study.planned(rules.partition.output.development),
         trials=study.planned(rules.sweep.output.trials),
+        tuned=study.planned(rules.ensemble.output.tuned),
         failures=study.planned(rules.refit.output.failures),
     output:
         manifest=WORK / "select/{key}/manifest.json",
@@ -106,7 +127,7 @@ rule select:
 
 
 rule evaluate:
-    """Record the look, then predict the test rows. No other rule reads them."""
+    """Record the look, then predict the test rows. No earlier rule reads them."""
     input:
         test=study.planned(rules.partition.output.test),
         checks=study.planned(rules.check.output.checks),
@@ -127,8 +148,9 @@ rule evaluate:
 
 
 rule export:
-    """The chosen model as a scikit-learn estimator."""
+    """Fit the chosen model again on every row, as a scikit-learn estimator. Nothing scores it."""
     input:
+        table=study.planned(rules.collect.output.table),
         development=study.planned(rules.partition.output.development),
         selection=study.planned(rules.evaluate.output.selection),
         models=study.planned(rules.refit.output.model),

@@ -36,12 +36,14 @@ $defs:
         description: Fixed parameters.
       preprocess:
         anyOf:
-        - enum: [standard, impute, none, raw]
+        - enum: [standard, robust, impute, none, native, raw]
           type: string
         - {type: 'null'}
-        description: '`standard` imputes medians and scales, `impute` only imputes, and `none` leaves
-          numbers as they are; all three turn categories into indicators, inside each fold. `raw` changes
-          no column. Left out: `standard`, but a pipeline gets only what it lacks.'
+        description: "`standard` imputes medians and scales, `impute` only imputes, and `none` leaves
+          numbers as they are; all three turn categories into indicators, inside each fold. `robust` is
+          `standard` that also marks gaps, compresses skewed columns, bounds outliers and adds the calendar
+          of dates. `native` keeps gaps and categories, for boosters. `raw` changes no column. Left out:
+          the preset's, or `standard`, but a pipeline gets only what it lacks."
       preset:
         anyOf:
         - {type: string}
@@ -49,11 +51,13 @@ $defs:
         description: A preset to use under another name, or your own as `module.object`.
       search:
         anyOf:
-        - enum: [grid, random, halving]
+        - enum: [grid, random, halving, race]
           type: string
         - {type: 'null'}
-        description: '`grid` tries every setting, `random` draws `budget` of them, `halving` drops the
-          worst on a share of the rows. Left out: `random` with a distribution or a `budget`.'
+        description: "`grid` tries every setting, `random` draws `budget` of them, `halving` drops the
+          worst on a share of the rows, and `race` those that the first folds show to be hopeless. Left
+          out: `race` for a preset's own grid, `random` with a distribution or a `budget`, and otherwise
+          `grid`."
       steps:
         anyOf:
         - additionalProperties: {additionalProperties: true, type: object}
@@ -319,7 +323,8 @@ $defs:
         - enum: [none, sigmoid, isotonic]
           type: string
         - {type: 'null'}
-        description: Map scores to probabilities, fitted in inner folds.
+        description: "Map scores to probabilities, fitted in inner folds. Left out: `none`, but a preset
+          with its own grid is recalibrated on its sweep's held-out predictions."
       costs:
         anyOf:
         - additionalProperties:
@@ -345,7 +350,8 @@ $defs:
           type: string
         - {type: 'null'}
         description: '`most_probable`, `threshold` (two classes or several labels), or `cost`: the lowest
-          expected cost. Giving `threshold` or `costs` implies its policy.'
+          expected cost. Giving `threshold` or `costs` implies its policy. Left out: `most_probable`,
+          but a preset with its own grid predicts the classes that suit the primary metric.'
       threshold:
         anyOf:
         - {exclusiveMaximum: 1, exclusiveMinimum: 0, type: number}
@@ -452,14 +458,15 @@ $defs:
         anyOf:
         - {maximum: 1000, minimum: 2, type: integer}
         - {type: 'null'}
-        description: Folds of `cv`, and both loops of `nested`.
+        description: "Folds of `cv`, and both loops of `nested`. Left out: 5, or by the table's size and
+          `effort` if `method` is left out too."
       method:
         anyOf:
         - enum: [holdout, cv, nested]
           type: string
         - {type: 'null'}
         description: '`holdout` is quickest. `cv` chooses more steadily. `nested` tests on every row in
-          turn, for small tables.'
+          turn, for small tables. Left out: `cv`, until the table is large enough for `holdout`.'
       metric:
         anyOf:
         - {type: string}
@@ -735,6 +742,20 @@ properties:
     anyOf:
     - {$ref: '#/$defs/DecisionConfig'}
     - {type: 'null'}
+  effort:
+    anyOf:
+    - enum: [quick, standard, thorough]
+      type: string
+    - {type: 'null'}
+    description: "How much work the defaults do: the presets' grids, the default set and the folds. It
+      counts no seconds, so every machine gives the same result."
+  final_model:
+    anyOf:
+    - enum: [all_rows, evaluated]
+      type: string
+    - {type: 'null'}
+    description: 'What `predict` and `model.joblib` use: the chosen model fitted again on every row after
+      the evaluation, or the very one that was scored.'
   inference:
     anyOf:
     - {$ref: '#/$defs/InferenceConfig'}

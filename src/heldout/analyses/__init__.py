@@ -26,7 +26,7 @@ __all__ = ["Analysis", "AnalysisOptions", "Context", "Findings"]
 MOST_BATCHES = 200
 # Work is counted in searches of one quick algorithm on one split, each some tens of milliseconds.
 WORK_PER_BATCH = 200
-QUICK = {"knn", "lasso", "logistic", "ridge", "tree"}
+QUICK = {"knn", "lasso", "logistic", "ridge", "tree", "spline", "ensemble"}
 SLOW_WORK, DEFAULT_SET_WORK = 15, 50
 
 
@@ -111,4 +111,4 @@ def deferred(path: str) -> Callable[..., Any]:
 
 def _work_of_a_search(config: Config) -> int:
     work = sum(1 if name in QUICK else SLOW_WORK for name in config.algorithms) or DEFAULT_SET_WORK
-    return work * (1 if config.selection.method == "holdout" else config.selection.folds)
+    return work * (1 if config.selection.method == "holdout" else config.selection.fold_count)

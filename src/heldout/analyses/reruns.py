@@ -5,7 +5,6 @@ from dataclasses import replace
 import numpy as np
 
 from heldout.analyses.findings import Context, Record
-from heldout.config import Config
 from heldout.errors import HeldoutError
 from heldout.protocol.algorithms import Candidates
 from heldout.protocol.choices import Candidate, Selection
@@ -53,10 +52,10 @@ def splits_are_drawn(development: Development) -> bool:
     return table.units.time is None and not given
 
 
-def redivided(development: Development, config: Config, seed: int) -> Development:
+def redivided(development: Development, seed: int) -> Development:
     """The same rows, divided again into splits of the same kind and size."""
-    table, count = development.table, config.selection.folds
-    if config.selection.method == "holdout":
+    table, count = development.table, development.folds
+    if development.is_holdout:
         split = hold_out(table, len(development.splits[0].score) / len(table), seed)
         return Development(table, (split,), split.fit)
     repeats = range(len(development.splits) // count)
@@ -64,5 +63,5 @@ def redivided(development: Development, config: Config, seed: int) -> Developmen
     return replace(development, splits=tuple(splits))
 
 
-def where_scored(config: Config) -> str:
-    return "holdout" if config.selection.method == "holdout" else "cross-validated"
+def where_scored(development: Development) -> str:
+    return "holdout" if development.is_holdout else "cross-validated"

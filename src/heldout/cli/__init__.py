@@ -112,6 +112,17 @@ def _parser() -> argparse.ArgumentParser:
         metavar="FILE",
         help="a .csv, .tsv, .xlsx, .parquet, .json or .csv.gz file",
     )
+    predict.add_argument(
+        "--level",
+        type=float,
+        metavar="SHARE",
+        help="add intervals or sets that hold the truth for this share of rows, such as 0.9",
+    )
+    predict.add_argument(
+        "--evaluated",
+        action="store_true",
+        help="use the model that was scored, not the one fitted again on every row",
+    )
 
     replicate = command("replicate", "try the study's conclusions on new data", "the new data")
     replicate.add_argument(

@@ -25,7 +25,8 @@ from heldout.study.scaffold import copy_missing, skeleton
 from heldout.study.store import scratch_folder
 
 ORDER = (
-    "collect", "partition", "check", "sweep", "refit", "select", "evaluate", "export", "bootstrap",
+    "collect", "partition", "check", "sweep", "ensemble", "refit", "select", "evaluate", "export",
+    "bootstrap",
     "analyse", "combine", "conclude", "replicate", "figures", "report",
 )  # fmt: skip
 # Versions may divide the work of these stages differently; the next stage has their sum.

@@ -6,7 +6,7 @@ from pydantic import BeforeValidator, Field, FiniteFloat, WithJsonSchema, model_
 
 from heldout.config.section import Name, Section
 
-Preprocess = Literal["standard", "impute", "none", "raw"]
+Preprocess = Literal["standard", "robust", "impute", "none", "native", "raw"]
 Calibration = Literal["none", "sigmoid", "isotonic"]
 Rule = Literal["most_probable", "threshold", "cost"]
 
@@ -50,17 +50,22 @@ class AlgorithmConfig(Section):
         description="By parameter, a list of values or a distribution such as "
         "`{loguniform: [0.01, 100]}`; or a list of such grids. It replaces a preset's grid.",
     )
-    search: Literal["grid", "random", "halving"] | None = Field(
+    search: Literal["grid", "random", "halving", "race"] | None = Field(
         None,
         description="`grid` tries every setting, `random` draws `budget` of them, `halving` drops "
-        "the worst on a share of the rows. Left out: `random` with a distribution or a `budget`.",
+        "the worst on a share of the rows, and `race` those that the first folds show to be "
+        "hopeless. Left out: `race` for a preset's own grid, `random` with a distribution or a "
+        "`budget`, and otherwise `grid`.",
     )
     budget: int | None = Field(None, ge=1, description="How many settings to draw; 30 if left out.")
     preprocess: Preprocess | None = Field(
         None,
         description="`standard` imputes medians and scales, `impute` only imputes, and `none` "
         "leaves numbers as they are; all three turn categories into indicators, inside each fold. "
-        "`raw` changes no column. Left out: `standard`, but a pipeline gets only what it lacks.",
+        "`robust` is `standard` that also marks gaps, compresses skewed columns, bounds outliers "
+        "and adds the calendar of dates. `native` keeps gaps and categories, for boosters. "
+        "`raw` changes no column. "
+        "Left out: the preset's, or `standard`, but a pipeline gets only what it lacks.",
     )
     steps: Annotated[dict[str, dict[str, Any]], BeforeValidator(_steps_as_mapping)] = Field(
         {},
@@ -83,10 +88,12 @@ class AlgorithmConfig(Section):
 class DecisionConfig(Section):
     """How probabilities or scores become a predicted class."""
 
-    policy: Rule = Field(
-        "most_probable",
+    policy: Rule | None = Field(
+        None,
         description="`most_probable`, `threshold` (two classes or several labels), or `cost`: "
-        "the lowest expected cost. Giving `threshold` or `costs` implies its policy.",
+        "the lowest expected cost. Giving `threshold` or `costs` implies its policy. Left out: "
+        "`most_probable`, but a preset with its own grid predicts the classes that suit "
+        "the primary metric.",
     )
     threshold: float | None = Field(
         None,
@@ -100,8 +107,10 @@ class DecisionConfig(Section):
         description="By true class, then predicted class. Left out: 1 if wrong and 0 if right. "
         "A gain is a negative cost.",
     )
-    calibration: Calibration = Field(
-        "none", description="Map scores to probabilities, fitted in inner folds."
+    calibration: Calibration | None = Field(
+        None,
+        description="Map scores to probabilities, fitted in inner folds. Left out: `none`, but a "
+        "preset with its own grid is recalibrated on its sweep's held-out predictions.",
     )
     folds: int = Field(5, ge=2, le=100, description="Inner folds for calibration and thresholds.")
 

@@ -29,17 +29,24 @@ class PartitionConfig(Section):
 class SelectionConfig(Section):
     """How each algorithm's setting, and then the algorithm, is chosen."""
 
-    method: Literal["holdout", "cv", "nested"] = Field(
-        "holdout",
+    method: Literal["holdout", "cv", "nested"] | None = Field(
+        None,
         description="`holdout` is quickest. `cv` chooses more steadily. `nested` tests on every "
-        "row in turn, for small tables.",
+        "row in turn, for small tables. Left out: `cv`, until the table is large enough for "
+        "`holdout`.",
     )
     metric: str | None = Field(
         None,
         description="The primary metric. Left out: `auroc` (binary, multi-label), "
         "`balanced_accuracy` (multiclass) or `rmse`.",
     )
-    folds: int = Field(5, ge=2, le=1000, description="Folds of `cv`, and both loops of `nested`.")
+    folds: int | None = Field(
+        None,
+        ge=2,
+        le=1000,
+        description="Folds of `cv`, and both loops of `nested`. Left out: 5, or by the table's "
+        "size and `effort` if `method` is left out too.",
+    )
     repeats: int | None = Field(
         None,
         ge=1,
@@ -47,3 +54,7 @@ class SelectionConfig(Section):
         description="Repeats of `cv` (1 when left out) or of `nested`'s outer loop (3). "
         "Folds in time are never repeated.",
     )
+
+    @property
+    def fold_count(self) -> int:
+        return self.folds or 5

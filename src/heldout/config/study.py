@@ -2,7 +2,7 @@
 
 import re
 from difflib import get_close_matches
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field, field_validator, model_validator
 
@@ -16,7 +16,7 @@ from heldout.config.section import Name, Names, Section, as_mapping
 # What a study without a name keeps in results/ and work/.
 RESERVED_NAMES = (
     "store tables figures plots replications specs logs unfinished collect partition check sweep "
-    "refit select evaluate export bootstrap analyse combine conclude replicate report"
+    "ensemble refit select evaluate export bootstrap analyse combine conclude replicate report"
 )
 
 
@@ -33,6 +33,16 @@ class Config(Section):
     algorithms: Annotated[dict[Name, AlgorithmConfig], BeforeValidator(as_mapping)] = Field(
         {},
         description="Presets, or options by name. Left out: a set to suit the task and size.",
+    )
+    effort: Literal["quick", "standard", "thorough"] = Field(
+        "standard",
+        description="How much work the defaults do: the presets' grids, the default set and the "
+        "folds. It counts no seconds, so every machine gives the same result.",
+    )
+    final_model: Literal["all_rows", "evaluated"] = Field(
+        "all_rows",
+        description="What `predict` and `model.joblib` use: the chosen model fitted again on "
+        "every row after the evaluation, or the very one that was scored.",
     )
     decision: DecisionConfig = Field(default_factory=DecisionConfig)
     inference: InferenceConfig = Field(default_factory=InferenceConfig)
@@ -74,6 +84,11 @@ class Config(Section):
                 "not the name of a rule or of a folder in results/."
             )
         return name
+
+    @property
+    def refits_finally(self) -> bool:
+        """When nested, the study's models are fitted on every row already."""
+        return self.final_model == "all_rows" and self.selection.method != "nested"
 
     @property
     def extra_columns(self) -> list[str]:

@@ -17,7 +17,7 @@ from heldout.protocol.evaluation import origin_of
 from heldout.protocol.partition import Development, Partition, partition_at, partition_count
 from heldout.protocol.steps import Branch, Steps
 from heldout.protocol.sweep import plan_shards
-from heldout.stages.refit import FAILURES, MODEL
+from heldout.stages.refit import FAILURES, MODEL, TUNED
 from heldout.study.codec import content_hash, encode, load, save
 from heldout.study.fingerprints import file_hash
 from heldout.study.jobs import BASE_MEGABYTES, Job, new_job, outputs, store_spec
@@ -86,7 +86,7 @@ class Planner(Steps[Plan]):
 
     def partition(self, index: int) -> PlannedPartition:
         parts = partition_at(self.table, self.config, index) if index else self.preflight.partition
-        config = self._sections("data", "seed", "partition", "selection")
+        config = self._sections("data", "seed", "partition", "selection", "effort")
         settings = {"config": config, "placement": self.placement, "index": index}
         inputs = {"table": self.jobs[0].output("table.npz")}
         job = self._add("partition", f"fold {index}" if index else "", settings, inputs)
@@ -115,9 +115,33 @@ class Planner(Steps[Plan]):
         ]
 
     def refit(self, split: PlannedPartition, algorithm: Algorithm, shards: list[Job]) -> Job:
-        trials = {"trials": outputs(shards, "trials.npz")}
+        inputs = {"trials": _swept(shards), "members": []}
         needs = {"megabytes": max(job.megabytes for job in shards), "priority": shards[0].priority}
-        return self._fit("refit", "", split, algorithm, {}, trials, **needs)
+        return self._fit("refit", "", split, algorithm, {"members": []}, inputs, **needs)
+
+    def weigh(
+        self,
+        split: PlannedPartition,
+        ensemble: Algorithm,
+        members: list[tuple[Algorithm, list[Job]]],
+    ) -> list[Job]:
+        sweeps = [(self.specs[member.name], _swept(jobs)) for member, jobs in members]
+        inputs = {"trials": [path for _, paths in sweeps for path in paths]}
+        megabytes = max(job.megabytes for _, jobs in members for job in jobs)
+        settings = {"sweeps": sweeps}
+        return [self._fit("ensemble", "", split, ensemble, settings, inputs, megabytes=megabytes)]
+
+    def assemble(
+        self,
+        split: PlannedPartition,
+        ensemble: Algorithm,
+        found: list[Job],
+        members: dict[str, Job],
+    ) -> Job:
+        inputs = {"trials": _swept(found), "members": outputs([*members.values()], MODEL)}
+        settings = {"members": [*members], "files": inputs}
+        megabytes = self.megabytes + sum(j.megabytes - self.megabytes for j in members.values())
+        return self._fit("refit", "", split, ensemble, settings, inputs, megabytes=megabytes)
 
     def _fit(
         self,
@@ -146,9 +170,10 @@ class Planner(Steps[Plan]):
     def select(
         self, split: PlannedPartition, sweeps: dict[str, list[Job]], models: dict[str, Job]
     ) -> Job:
-        trials = {self.specs[name]: outputs(jobs, "trials.npz") for name, jobs in sweeps.items()}
+        trials = {self.specs[name]: _swept(jobs) for name, jobs in sweeps.items()}
         settings = self.scoring | {"sweeps": list(trials.items()), "index": split.index}
         inputs = {"trials": [path for paths in trials.values() for path in paths]}
+        inputs["development"] = split.job.output("development.npz")
         if self.count == 1:
             self.exploration = [job for job in self.jobs if job.stage != "refit"]
             self.exploration.append(self._job("select", "", settings, inputs))
@@ -187,8 +212,11 @@ class Planner(Steps[Plan]):
         known = known | {"estimates": bootstrap.output("estimates.npz")}
         models = _model_files(kept)
         inputs = {name: known[name] for name in ("development", "selection")}
-        settings = {"config": self._sections("data"), "models": models}
-        self._add("export", "", settings, inputs | {"models": [*models.values()]})
+        inputs |= {"table": self.jobs[0].output("table.npz"), "models": [*models.values()]}
+        settings = {"config": self._sections("data", "selection", "final_model"), "models": models}
+        # The evaluated model was fitted on at least three fifths of the rows, by default.
+        megabytes = max(job.megabytes for job in kept.models.values()) * 5 // 3
+        self._add("export", "", settings, inputs, megabytes=megabytes)
         for name in requested(self.config):
             if name != "simulation":
                 self.jobs += self._analysis(name, known)
@@ -227,7 +255,8 @@ class Planner(Steps[Plan]):
         return PendingRows(str(file), places, rows_hashes(self.paths))
 
     def _analysis(self, name: str, known: Inputs) -> list[Job]:
-        config = {k: v for k, v in self.given.items() if k not in ("analyses", "simulation")}
+        unused = ("analyses", "simulation", "final_model")
+        config = {k: v for k, v in self.given.items() if k not in unused}
         if name == "simulation":
             config, seen = config | self._sections("simulation"), ["development"]
         else:
@@ -271,6 +300,10 @@ class Planner(Steps[Plan]):
         more = {"megabytes": self.megabytes, "sources": own_code | (files or {})} | more
         settings = settings | {"libraries": libraries}
         return new_job(stage, label, settings, inputs, study=self.config.name, **more)
+
+
+def _swept(jobs: list[Job]) -> list[str]:
+    return outputs(jobs, TUNED if jobs[0].stage == "ensemble" else "trials.npz")
 
 
 def _model_files(branch: Branch) -> dict[str, str]:

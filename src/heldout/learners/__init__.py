@@ -17,11 +17,17 @@ LEARNERS: Registry[Learner] = Registry(
         "ridge": "heldout.learners.ridge:RIDGE",
         "lasso": "heldout.learners.lasso:LASSO",
         "sgd": "heldout.learners.sgd:SGD",
+        "spline": "heldout.learners.spline:SPLINE",
         "tree": "heldout.learners.tree:TREE",
         "knn": "heldout.learners.knn:KNN",
         "svm": "heldout.learners.svm:SVM",
+        "kernel": "heldout.learners.kernel:KERNEL",
         "forest": "heldout.learners.forest:FOREST",
+        "extra_trees": "heldout.learners.extra_trees:EXTRA_TREES",
         "boosting": "heldout.learners.boosting:BOOSTING",
+        "lightgbm": "heldout.learners.boosters:LIGHTGBM",
+        "xgboost": "heldout.learners.boosters:XGBOOST",
+        "catboost": "heldout.learners.boosters:CATBOOST",
         "mlp": "heldout.learners.mlp:MLP",
     },
     instance_of="heldout.learners:Learner",
@@ -41,9 +47,9 @@ def learner_for(algorithm: Algorithm) -> Learner | None:
 
 @cache
 def _by_class() -> dict[tuple[str, str], Learner]:
-    """By package and class name, so that no estimator need be imported."""
+    """By package and class name, so that no estimator need be imported. The first one counts."""
     return {
         (path.partition(".")[0], path.rpartition(".")[2]): learner
-        for learner in LEARNERS.values()
+        for learner in reversed([*LEARNERS.values()])
         for path in (*learner.estimators.values(), *learner.related)
     }

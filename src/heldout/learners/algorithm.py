@@ -1,15 +1,22 @@
 """A competitor with everything settled: all that its sweep and its refit need to know."""
 
+import re
 from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
 from heldout.config.algorithms import Calibration, Preprocess, Rule
 from heldout.errors import HeldoutError, suggest
+from heldout.learners.adjustment import UNADJUSTED, Adjustment
 
 Setting = dict[str, Any]
 # `{import: module.object}` is how a config names an object as a value.
 IMPORT = "import"
+ENSEMBLE = "heldout.protocol.fitting.average.WeightedAverage"
+
+
+class MissingRuntimeError(HeldoutError):
+    """A fault of the machine, so the study goes on without that algorithm."""
 
 
 @dataclass(frozen=True)
@@ -21,7 +28,11 @@ class Step:
 
 @dataclass(frozen=True)
 class Policy:
-    """`costs` goes by true class, then by predicted class."""
+    """`costs` goes by true class, then by predicted class.
+
+    Before that, a model that `recalibrates`, or whose classes are to suit the metric `suits`, is
+    adjusted by its sweep's held-out predictions.
+    """
 
     rule: Rule = "most_probable"
     threshold: float | None = None
@@ -29,6 +40,13 @@ class Policy:
     costs: tuple[tuple[float, ...], ...] = ()
     calibration: Calibration = "none"
     folds: int = 5
+    recalibrates: bool = False
+    suits: str = ""
+
+    def without_learning(self) -> "Policy":
+        """Only costs and a fixed threshold remain."""
+        fixed = Policy(self.rule, self.threshold, self.metric, self.costs, folds=self.folds)
+        return Policy() if self.tunes_threshold else fixed
 
     @property
     def tunes_threshold(self) -> bool:
@@ -39,10 +57,12 @@ class Policy:
 class Algorithm:
     """`estimator` is an import path, empty for a score `column`. `settings` are as typed.
 
-    `own_grid` says that they are the user's and not a preset's.
+    `own_grid` says that they are the user's and not a preset's. `by_brier` ranks them by the
+    Brier score instead of the primary metric.
     `seed` is this algorithm's own; `gap` is the span in time that inner splits leave unused.
     `objects` holds the Python objects given to `compare`, by the text that stands for each in the
     other fields. In a workflow it is empty, so the algorithm can be stored as JSON.
+    `adjustment`, and an ensemble's `members` with one setting each, are known after the sweep.
     """
 
     name: str
@@ -60,6 +80,14 @@ class Algorithm:
     seed: int = 0
     gap: float = 0.0
     objects: dict[str, Any] = field(default_factory=dict)
+    by_brier: bool = False
+    adjustment: Adjustment = UNADJUSTED
+    members: "tuple[Algorithm, ...]" = ()
+
+    @property
+    def is_ensemble(self) -> bool:
+        """Its one setting then holds the members' weights."""
+        return self.estimator == ENSEMBLE
 
     def parts(self, setting: Setting) -> tuple[list[Setting], Setting]:
         """The parameters of each step, and those of the estimator, under one setting."""
@@ -93,6 +121,11 @@ def load(path: str) -> Any:
     try:
         module = import_module(module_name)
     except Exception as error:
+        if re.search(r"libg?omp|OpenMP|vcomp", str(error)):
+            raise MissingRuntimeError(
+                f"{module_name} cannot be loaded without an OpenMP runtime.",
+                "Install one: `brew install libomp` on macOS, or `apt install libgomp1`.",
+            ) from None
         raise HeldoutError(
             f"{path} cannot be imported: {error}",
             "Write it as `module.Class` or `module.object`; install the module, or put its file "

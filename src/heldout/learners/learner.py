@@ -88,6 +88,10 @@ class Learner:
         whether a numeric target is standardised.
     grids
         From the data's shape, the usual grid and then ever leaner ones for large tables.
+    thorough
+        A fuller grid, which comes before those with `effort: thorough`.
+    comfortable
+        The estimated seconds for one split, above which the next leaner grid is taken.
     ruled_out
         From the parameters that the user fixed, others that then leave the grid.
     capacity
@@ -116,6 +120,8 @@ class Learner:
     steps: tuple[Step, ...] = ()
     scale_target: bool = False
     grids: Callable[[DataShape], list[Grid]] = lambda _: [{}]
+    thorough: Callable[[DataShape], Grid] | None = None
+    comfortable: float = 20
     ruled_out: Callable[[Setting], set[str]] = lambda _: set()
     capacity: str | None = None
     seconds: Callable[[Setting, DataShape], float] = typical_seconds

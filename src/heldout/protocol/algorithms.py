@@ -10,13 +10,22 @@ from heldout.config import Config
 from heldout.config.algorithms import AlgorithmConfig, Preprocess
 from heldout.errors import HeldoutError, raise_all, suggest
 from heldout.learners import LEARNERS
-from heldout.learners.algorithm import IMPORT, Algorithm, Policy, Setting, Step, load
+from heldout.learners.algorithm import (
+    ENSEMBLE,
+    IMPORT,
+    Algorithm,
+    MissingRuntimeError,
+    Policy,
+    Setting,
+    Step,
+    load,
+)
 from heldout.learners.learner import DataShape, Grid
 from heldout.protocol import grids
 from heldout.protocol.costs import seconds, shape_of
 from heldout.protocol.families import families
 from heldout.protocol.fitting.column import check_column
-from heldout.protocol.fitting.decisions import resolve_policy
+from heldout.protocol.fitting.decisions import preset_policy, resolve_policy
 from heldout.protocol.fitting.estimators import build_estimator
 from heldout.protocol.fitting.preprocessing import choose_preprocess
 from heldout.protocol.fitting.steps import STEPS
@@ -25,10 +34,14 @@ from heldout.protocol.vetting import mistakes
 from heldout.seeds import derive_seed
 from heldout.stats.predictions import BASELINE, Target
 
-# Estimated seconds for one split. Above the first, a preset takes a leaner grid; above the
-# second, it is no default.
-COMFORTABLE = 20
+# Estimated seconds for one split, above which a preset is no default.
 AFFORDABLE = 150
+# What `effort` multiplies that by, and each preset's `comfortable` seconds.
+EFFORT = {"quick": 0.25, "standard": 1, "thorough": 10}
+THOROUGH_PRESETS = ("svm", "forest", "mlp")
+ENSEMBLE_PRESET = "ensemble"
+# With these, the user has shifted the probabilities on purpose.
+REWEIGHTING = {"class_weight", "scale_pos_weight", "is_unbalance", "auto_class_weights"}
 MAX_MISTAKES = 10
 UNCHANGED = AlgorithmConfig.model_validate({})
 
@@ -48,35 +61,107 @@ def resolve_algorithms(config: Config, development: Development) -> Candidates:
         policy = resolve_policy(config.decision, shape.target)
     except HeldoutError as error:
         errors.append(error)
-    usual = shape.target.kind.learners
-    algorithms, left_out = {}, {}
-    for name, entry in (config.algorithms or dict.fromkeys(usual, UNCHANGED)).items():
+    named = config.algorithms
+    algorithms, left_out = dict[str, Algorithm](), {}
+    entries = [*(named or dict.fromkeys(_default_set(config, shape.target), UNCHANGED)).items()]
+    for name, entry in entries:
         seed, gap = derive_seed(config.seed, "algorithm", name), config.partition.gap
         try:
             algorithm = _resolve(Algorithm(name, "", seed=seed, gap=gap), entry, development)
+            algorithm = _with_defaults(
+                replace(algorithm, policy=policy), entry, development, config
+            )
         except HeldoutError as error:
+            if any(isinstance(cause, MissingRuntimeError) for cause in error.causes):
+                left_out[name] = f"{error.causes[0].problem} {error.causes[0].remedy}"
+                entries += [] if named else [("boosting", UNCHANGED)]
+                continue
             causes = {(cause.problem, cause.remedy): None for cause in error.causes}
             errors += [HeldoutError(f"Algorithm {name!r}: {p}", r) for p, r in causes][
                 :MAX_MISTAKES
             ]
             continue
-        if config.algorithms or name == usual[0] or _cost(algorithm, shape) <= AFFORDABLE:
-            algorithms[name] = replace(algorithm, policy=policy)
+        if named or not algorithms or _cost(algorithm, shape) <= AFFORDABLE * EFFORT[config.effort]:
+            algorithms[name] = algorithm
         else:
             left_out[name] = _too_slow(algorithm, shape)
     raise_all(errors)
-    return Candidates(algorithms | {BASELINE: _baseline(policy, shape.target)}, left_out)
+    for ensemble in [a for a in algorithms.values() if a.is_ensemble]:
+        members = _members(ensemble, algorithms, left_out)
+        algorithms[ensemble.name] = replace(ensemble, params={"members": members})
+        if len(members) < 2:
+            del algorithms[ensemble.name]
+            left_out[ensemble.name] = "fewer than two of its members run"
+    if not algorithms:
+        raise HeldoutError("No algorithm can run.", next(iter(left_out.values())))
+    baseline = Algorithm(
+        BASELINE, shape.target.kind.baseline, preprocess="none", policy=policy.without_learning()
+    )
+    return Candidates(algorithms | {BASELINE: baseline}, left_out)
 
 
-def _baseline(policy: Policy, target: Target) -> Algorithm:
-    """It follows costs and a fixed threshold, but learns nothing."""
-    policy = Policy() if policy.tunes_threshold else replace(policy, calibration="none")
-    return Algorithm(BASELINE, target.kind.baseline, preprocess="none", policy=policy)
+def _default_set(config: Config, target: Target) -> list[str]:
+    more = THOROUGH_PRESETS if config.effort == "thorough" else ()
+    return [*target.kind.learners, *(name for name in more if LEARNERS[name].estimator(target))]
+
+
+def _members(
+    ensemble: Algorithm, algorithms: dict[str, Algorithm], left_out: dict[str, str]
+) -> list[str]:
+    """In order of name, so that the config's order plays no part."""
+    fitted = sorted(n for n, a in algorithms.items() if not (a.column or a.is_ensemble))
+    asked = ensemble.params.get("members", [*fitted, *left_out])
+    for name in (name for name in asked if name not in (*fitted, *left_out)):
+        raise HeldoutError(
+            f"Algorithm {ensemble.name!r}: {name!r} is no fitted algorithm of this study.",
+            suggest(str(name), fitted),
+        )
+    if len({*asked}) < 2:
+        raise HeldoutError(
+            f"Algorithm {ensemble.name!r}: it needs at least two others to average.",
+            "List them under `algorithms`, or remove it.",
+        )
+    return [name for name in fitted if name in asked]
+
+
+def _ensemble(algorithm: Algorithm, entry: AlgorithmConfig) -> Algorithm:
+    given = entry.model_dump(exclude_defaults=True, exclude={"preset", "params"})
+    members = entry.params.get("members", [])
+    if given or entry.params.keys() - {"members"} or not isinstance(members, list):
+        raise HeldoutError(
+            "An ensemble has nothing to set but the list of its members.",
+            "Write `params: {members: [logistic, forest]}`, or leave it out for all.",
+        )
+    params = {"members": [*map(str, members)]} if entry.params else {}
+    return replace(algorithm, estimator=ENSEMBLE, params=params, preprocess="raw")
+
+
+def _with_defaults(
+    algorithm: Algorithm, entry: AlgorithmConfig, development: Development, config: Config
+) -> Algorithm:
+    """A user's own grid or estimator is taken as it is; the rest get a grid and an adjustment."""
+    if algorithm.own_grid or algorithm.column:
+        return algorithm
+    target = development.table.schema.target
+    if not algorithm.is_ensemble:
+        algorithm = _with_preset_grid(algorithm, entry, development, config.effort)
+        if entry.search is None and algorithm.search == "grid" and len(development.splits) > 2:
+            algorithm = replace(algorithm, search="race" if algorithm.settings[1:] else "grid")
+    samples = any(hasattr(algorithm.source(s.estimator), "fit_resample") for s in algorithm.steps)
+    if samples or REWEIGHTING & entry.params.keys():
+        return algorithm
+    open_choice = config.selection.metric is None and not development.is_holdout
+    by_brier = open_choice and any(m.name == "brier" for m in target.kind.metrics(target))
+    policy = preset_policy(algorithm.policy, config, target)
+    return replace(algorithm, policy=policy, by_brier=by_brier and not algorithm.is_ensemble)
 
 
 def _resolve(algorithm: Algorithm, entry: AlgorithmConfig, development: Development) -> Algorithm:
     if algorithm.name == BASELINE:
         raise HeldoutError("This name is the baseline's, which always runs.", "Choose another.")
+    named_preset = entry.estimator is None and entry.column is None
+    if named_preset and (entry.preset or algorithm.name) == ENSEMBLE_PRESET:
+        return _ensemble(algorithm, entry)
     table, objects = development.table, algorithm.objects
     algorithm = replace(algorithm, params=_plain(entry.params, objects), column=entry.column)
     if entry.column is not None:
@@ -96,13 +181,13 @@ def _resolve(algorithm: Algorithm, entry: AlgorithmConfig, development: Developm
         algorithm = replace(_searching(algorithm, entry, typed), own_grid=True)
     algorithm = replace(algorithm, preprocess=_preprocess(algorithm, asked, table.schema.target))
     raise_all(list(mistakes(algorithm, table)))
-    # The cost of a preset's grid can be estimated only now that the parameters are valid.
-    return algorithm if algorithm.own_grid else _with_preset_grid(algorithm, entry, development)
+    return algorithm
 
 
 def _from_preset(algorithm: Algorithm, name: str, target: Target) -> Algorithm:
     if name not in LEARNERS and not {".", ":"} & set(name):
-        remedy = f"{suggest(name, LEARNERS)} Or give `preset`, `estimator` or `column`."
+        nearest = suggest(name, [*LEARNERS, ENSEMBLE_PRESET])
+        remedy = f"{nearest} Or give `preset`, `estimator` or `column`."
         raise HeldoutError(f"There is no preset {name!r}.", remedy)
     learner = LEARNERS[name]
     if not (estimator := learner.estimator(target)):
@@ -131,16 +216,21 @@ def _preprocess(algorithm: Algorithm, asked: Preprocess | None, target: Target) 
 
 
 def _with_preset_grid(
-    algorithm: Algorithm, entry: AlgorithmConfig, development: Development
+    algorithm: Algorithm, entry: AlgorithmConfig, development: Development, effort: str
 ) -> Algorithm:
     """The fullest of the preset's grids that is comfortable at this size."""
     shape, learner = shape_of(development), LEARNERS[str(algorithm.preset)]
     fixed = {*entry.params, *learner.ruled_out(entry.params)}
-    for option in learner.grids(shape):
+    options = learner.grids(shape)
+    if effort == "quick":
+        options = options[1:] or options
+    elif effort == "thorough" and learner.thorough:
+        options = [learner.thorough(shape), *options]
+    for option in options:
         usable = [{k: v for k, v in grid.items() if k not in fixed} for grid in _listed(option)]
         usable = [_plain_grid(grid, algorithm.objects) for grid in usable]
         candidate = _searching(algorithm, entry, usable)
-        if _cost(candidate, shape) <= COMFORTABLE:
+        if _cost(candidate, shape) <= learner.comfortable * EFFORT[effort]:
             break
     return candidate
 

@@ -3,13 +3,17 @@
 from dataclasses import dataclass
 from typing import Any
 
+from heldout.learners.adjustment import UNADJUSTED, Adjustment
+from heldout.learners.algorithm import Algorithm
+
 
 @dataclass(frozen=True)
 class Candidate:
     """One setting of a grid with its mean score over the splits; None if it could not be scored.
 
-    `reason` then says why. A `share` below 1 marks a setting that successive halving dropped, and
-    its score is from that share of the rows.
+    `reason` then says why. A `share` below 1 marks a setting that halving or a race dropped, and
+    its score is from that share of the rows or of the splits. It has a `brier` score if that
+    is what ranked the settings.
     """
 
     params: dict[str, Any]
@@ -17,6 +21,7 @@ class Candidate:
     split_scores: tuple[float | None, ...]
     reason: str | None = None
     share: float = 1.0
+    brier: float | None = None
 
 
 @dataclass(frozen=True)
@@ -36,6 +41,13 @@ class Sweep:
     search: str = "grid"
     own_grid: bool = False
     preprocess: str = "standard"
+    preset: str | None = None
+    adjustment: Adjustment = UNADJUSTED
+    members: tuple[Algorithm, ...] = ()
+
+    @property
+    def is_ensemble(self) -> bool:
+        return bool(self.members)
 
 
 @dataclass(frozen=True)

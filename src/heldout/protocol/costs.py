@@ -33,7 +33,7 @@ def shape_of(development: Development) -> DataShape:
 
 def seconds(algorithm: Algorithm, family: Sequence[Setting], shape: DataShape) -> float:
     """For one family of settings on one split."""
-    if algorithm.column or algorithm.name == BASELINE:
+    if algorithm.column or algorithm.is_ensemble or algorithm.name == BASELINE:
         return 0.0
     learner, target, policy = learner_for(algorithm), shape.target, algorithm.policy
     estimate = learner.seconds if learner else typical_seconds

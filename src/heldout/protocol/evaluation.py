@@ -12,12 +12,14 @@ from heldout.errors import HeldoutError
 from heldout.learners.algorithm import Algorithm
 from heldout.protocol.algorithms import Candidates, resolve_algorithms
 from heldout.protocol.choices import Selection, Sweep
+from heldout.protocol.ensemble import members_of, weigh
 from heldout.protocol.model import FittedModel, refit
 from heldout.protocol.partition import Development, Partition, partition
-from heldout.protocol.selection import rank, select
+from heldout.protocol.selection import select
 from heldout.protocol.steps import Branch, Steps
 from heldout.protocol.sweep import Shard, refuse_unscorable, sweep
 from heldout.protocol.trials import Trial
+from heldout.protocol.tuning import Tuned, settled, tune
 from heldout.stats.estimates import Estimates
 from heldout.stats.inference import estimate
 from heldout.stats.metrics import Metric, primary_metric
@@ -60,17 +62,16 @@ def try_sweep(
         return _exited(error)
 
 
-def rank_shards(
-    algorithm: Algorithm, shards: Sequence[tuple[Trial, ...] | str], metric: Metric
-) -> Sweep:
-    """A shard without trials fails every setting, since they no longer have the same splits."""
-    trials: list[Trial] = []
-    for shard in shards:
-        if isinstance(shard, str):
-            trials = [Trial(index, 0, 1.0, None, shard) for index in range(len(algorithm.settings))]
-            break
-        trials += shard
-    return rank(algorithm, trials, metric)
+def try_weigh(
+    ensemble: Algorithm,
+    members: Sequence[tuple[Algorithm, Tuned]],
+    development: Development,
+    metric: Metric,
+) -> Tuned:
+    failures: Failures = {}
+    with failing_alone(ensemble.name, failures, "in weighting its members"):
+        return weigh(ensemble, members, development, metric)
+    return tune(ensemble, [failures[ensemble.name]], development, metric)
 
 
 def select_working(sweeps: Sequence[Sweep], failures: Failures, metric: Metric) -> Selection:
@@ -89,15 +90,23 @@ def select_working(sweeps: Sequence[Sweep], failures: Failures, metric: Metric) 
 def working_candidates(candidates: Candidates, selection: Selection) -> Candidates:
     """For the analyses, which an algorithm that crashed once would crash again."""
     working = {
-        n: a for n, a in candidates.algorithms.items() if selection.sweeps[n].best is not None
+        name: settled(algorithm, selection.sweeps[name])
+        for name, algorithm in candidates.algorithms.items()
+        if selection.sweeps[name].best is not None
     }
     return replace(candidates, algorithms=working)
 
 
 def choose(development: Development, candidates: Candidates, metric: Metric) -> Selection:
     refuse_unscorable(development, metric)
-    algorithms = candidates.algorithms.values()
-    return select([rank(a, sweep(a, development, metric), metric) for a in algorithms], metric)
+    algorithms, tuned = candidates.algorithms, dict[str, Tuned]()
+    for name, a in sorted(algorithms.items(), key=lambda item: item[1].is_ensemble):
+        if a.is_ensemble:
+            members = [(member, tuned[member.name]) for member in members_of(a, algorithms)]
+            tuned[name] = try_weigh(a, members, development, metric)
+        else:
+            tuned[name] = tune(a, [sweep(a, development, metric)], development, metric)
+    return select([tuned[name].sweep for name in algorithms], metric)
 
 
 def evaluate(
@@ -140,7 +149,10 @@ def origin_of(parts: Partition) -> Origin:
 
 @dataclass(frozen=True)
 class Run:
-    """One pass through the protocol, with the partition and models that the study keeps."""
+    """One pass through the protocol, with the partition and models that the study keeps.
+
+    `held_out` has the chosen model's predictions from its sweep, if they were kept.
+    """
 
     partition: Partition
     candidates: Candidates
@@ -148,6 +160,7 @@ class Run:
     models: dict[str, FittedModel]
     evaluations: tuple[Evaluation, ...]
     estimates: Estimates
+    held_out: Predictions | None
 
 
 class InMemory(Steps[Run]):
@@ -157,6 +170,7 @@ class InMemory(Steps[Run]):
         self.config, self.only_primary, self.target = config, only_primary, table.schema.target
         self.metric = primary_metric(config.selection.metric, self.target)
         self.partitions = partition(table, config)
+        self._held_out: dict[str, Predictions | None] = {}
         self.count = len(self.partitions)
         self.candidates = resolve_algorithms(config, self.partitions[0].development)
 
@@ -167,28 +181,44 @@ class InMemory(Steps[Run]):
     def check(self, parts: Partition) -> object:
         return None
 
-    def sweep(self, parts: Partition, algorithm: Algorithm) -> Sweep:
+    def sweep(self, parts: Partition, algorithm: Algorithm) -> Tuned:
         trials = try_sweep(algorithm, parts.development, self.metric)
-        return rank_shards(algorithm, [trials], self.metric)
+        return tune(algorithm, [trials], parts.development, self.metric)
 
-    def refit(self, parts: Partition, algorithm: Algorithm, found: Sweep) -> FittedModel | Failures:
-        failures: Failures = {}
-        if found.best is not None:
-            with failing_alone(algorithm.name, failures, "in the final fit"):
-                return refit(algorithm, found.candidates[found.best].params, parts.development)
+    def refit(self, parts: Partition, algorithm: Algorithm, found: Tuned) -> FittedModel | Failures:
+        return self.assemble(parts, algorithm, found, {})
+
+    def weigh(
+        self, parts: Partition, ensemble: Algorithm, members: list[tuple[Algorithm, Tuned]]
+    ) -> Tuned:
+        return try_weigh(ensemble, members, parts.development, self.metric)
+
+    def assemble(
+        self,
+        parts: Partition,
+        ensemble: Algorithm,
+        found: Tuned,
+        members: dict[str, FittedModel | Failures],
+    ) -> FittedModel | Failures:
+        failures, swept = Failures(), found.sweep
+        if swept.best is not None:
+            with failing_alone(ensemble.name, failures, "in the final fit"):
+                params = swept.candidates[swept.best].params
+                return refit(settled(ensemble, swept), params, parts.development, _fitted(members))
         return failures
 
     def select(
-        self, parts: Partition, sweeps: dict[str, Sweep], models: dict[str, FittedModel | Failures]
+        self, parts: Partition, sweeps: dict[str, Tuned], models: dict[str, FittedModel | Failures]
     ) -> Selection:
+        self._held_out = self._held_out or {name: t.held_out for name, t in sweeps.items()}
         failures = {n: c for m in models.values() if isinstance(m, dict) for n, c in m.items()}
-        return select_working([*sweeps.values()], failures, self.metric)
+        return select_working([tuned.sweep for tuned in sweeps.values()], failures, self.metric)
 
     def evaluate(
         self, branches: list[Branch], checks: object
     ) -> tuple[Selection, tuple[Evaluation, ...]]:
         return evaluate_branches(
-            [(b.parts.test, b.selection, _fitted(b), origin_of(b.parts)) for b in branches],
+            [(b.parts.test, b.selection, _fitted(b.models), origin_of(b.parts)) for b in branches],
             self.metric,
         )
 
@@ -203,12 +233,15 @@ class InMemory(Steps[Run]):
             self.config.seed,
             only_primary=self.only_primary,
         )
-        models = {n: m for n, m in _fitted(kept).items() if selection.sweeps[n].best is not None}
-        return Run(kept.parts, self.candidates, selection, models, evaluations, estimates)
+        models = {
+            n: m for n, m in _fitted(kept.models).items() if selection.sweeps[n].best is not None
+        }
+        held_out = self._held_out[selection.chosen]
+        return Run(kept.parts, self.candidates, selection, models, evaluations, estimates, held_out)
 
 
-def _fitted(branch: Branch) -> dict[str, FittedModel]:
-    return {name: model for name, model in branch.models.items() if not isinstance(model, dict)}
+def _fitted(models: Mapping[str, FittedModel | Failures]) -> dict[str, FittedModel]:
+    return {name: model for name, model in models.items() if not isinstance(model, dict)}
 
 
 def run_protocol(table: Table, config: Config, only_primary: bool = False) -> Run:

@@ -10,22 +10,28 @@ import numpy as np
 from heldout.data.table import Table
 from heldout.errors import HeldoutError
 from heldout.learners import learner_for
+from heldout.learners.adjustment import Adjustment, suited_cuts
 from heldout.learners.algorithm import Algorithm, Setting
+from heldout.learners.outputs import OutputFormat
 from heldout.protocol.families import group_settings
+from heldout.protocol.fitting.average import weighted_average
 from heldout.protocol.fitting.column import fit_column, score_frame
 from heldout.protocol.fitting.decisions import fit_decision_rule
 from heldout.protocol.fitting.pipeline import PartialFit, describe, has_one_class
 from heldout.protocol.splits import folds
 from heldout.seeds import derive_seed
 from heldout.stats.arrays import Array
-from heldout.stats.predictions import Predictions
+from heldout.stats.predictions import Predictions, joined
 
 
 @dataclass(frozen=True)
 class FitResult:
+    """`raw` holds the predictions from before the policy, if they were asked for."""
+
     predictions: Predictions | None
     failure: str | None = None
     warnings: tuple[str, ...] = ()
+    raw: Predictions | None = None
 
 
 def fit_and_predict(
@@ -42,13 +48,19 @@ class Fold:
         self.algorithm, self.train, self.validation = algorithm, train, validation
         self._latest: tuple[str, PartialFit] | None = None
 
-    def predict(self, settings: Sequence[Setting], needs: str) -> list[FitResult]:
+    def predict(
+        self, settings: Sequence[Setting], needs: str, keep_raw: bool = False
+    ) -> list[FitResult]:
         """Predictions after the policy, where that matters: a ranking has no use for it."""
         policy = self.algorithm.policy
         if needs == "probabilities" and policy.tunes_threshold:
             policy = replace(policy, rule="most_probable")
-        if needs == "scores" or (policy.rule == "most_probable" and policy.calibration == "none"):
-            return self._without_policy(settings, needs)
+        plain = policy.rule == "most_probable" and policy.calibration == "none" and not policy.suits
+        results = self._without_policy(settings, needs if plain and not keep_raw else "scores")
+        if keep_raw:
+            results = [replace(result, raw=result.predictions) for result in results]
+        if plain or needs == "scores":
+            return results
         inner: list[list[FitResult]] = []
 
         def out_of_fold(position: int) -> tuple[Array, Predictions]:
@@ -58,14 +70,21 @@ class Fold:
 
         def decided(position: int, raw: Predictions) -> list[Predictions]:
             target = self.train.schema.target
-            rule = fit_decision_rule(policy, target, raw, partial(out_of_fold, position))
+            cuts: tuple[float, ...] = ()
+            if raw.probabilistic and raw.scores is not None:
+                cuts = suited_cuts(policy.suits, self.train.y, raw.scores, target.is_multiclass)
+            adjustment = Adjustment(target.is_multiclass, cuts=cuts)
+            rule = fit_decision_rule(
+                policy, target, raw, partial(out_of_fold, position), adjustment
+            )
             return [rule.apply(raw)]
 
-        results = self._without_policy(settings, "scores")
         for position, result in enumerate(results):
             if result.predictions is not None:
                 [outcome] = _recorded(partial(decided, position, result.predictions))
-                results[position] = replace(outcome, warnings=result.warnings + outcome.warnings)
+                results[position] = replace(
+                    outcome, warnings=result.warnings + outcome.warnings, raw=result.raw
+                )
         return results
 
     def _without_policy(self, settings: Sequence[Setting], needs: str) -> list[FitResult]:
@@ -97,8 +116,18 @@ class Fold:
         if name := self.algorithm.column:
             rows = score_frame(name, self.validation)
             return [fit_column(self.algorithm, self.train).predict(rows)]
+        if self.algorithm.is_ensemble:
+            return [self._average(setting)]
         pipeline, validation = self._after_steps(setting).copy().with_estimators(setting)
         return [pipeline.read(validation, needs)]
+
+    def _average(self, weights: Setting) -> Predictions:
+        members, parts = self.algorithm.members, []
+        for member in members:
+            [raw] = Fold(member, self.train, self.validation)._alone(member.settings[0], "scores")
+            parts.append(member.adjustment.apply(raw))
+        outputs = OutputFormat.of(self.train.schema.target)
+        return weighted_average(parts, [weights[member.name] for member in members], outputs)
 
     def _after_steps(self, setting: Setting) -> PartialFit:
         """Families come in the order of their steps, so keeping the latest is enough."""
@@ -129,13 +158,8 @@ def pooled(inner: Sequence[Fold], results: Sequence[FitResult]) -> tuple[Array, 
     """The truth and one setting's predictions, over all the inner folds."""
     for failure in filter(None, (result.failure for result in results)):
         raise ValueError(f"In an inner fold: {failure}")
-    parts = [result.predictions for result in results if result.predictions]
-    # A fold that was left with one class gives probabilities, whatever the others give.
-    probabilistic = all(part.probabilistic for part in parts)
-    predicted = np.concatenate([part.predicted for part in parts])
-    scores = np.concatenate([np.asarray(part.scores) for part in parts])
     truth = np.concatenate([fold.validation.y for fold in inner])
-    return truth, Predictions(predicted, scores, probabilistic)
+    return truth, joined([result.predictions for result in results if result.predictions])
 
 
 def _recorded(work: Callable[[], list[Predictions]]) -> list[FitResult]:

@@ -1,7 +1,7 @@
 """A setting fitted for good: what is scored on the test rows, saved, and used on new ones."""
 
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -9,6 +9,9 @@ from typing import Any
 from heldout.data.table import Table
 from heldout.errors import HeldoutError
 from heldout.learners.algorithm import Algorithm, Policy, Setting
+from heldout.learners.outputs import OutputFormat
+from heldout.protocol.choices import Selection
+from heldout.protocol.fitting.average import WeightedAverage
 from heldout.protocol.fitting.column import ScoreColumn, fit_column, score_frame
 from heldout.protocol.fitting.decisions import DecisionRule, fit_decision_rule
 from heldout.protocol.fitting.pipeline import FittedPipeline, PartialFit, describe, features_of
@@ -22,7 +25,7 @@ from heldout.stats.predictions import Predictions
 class FittedModel:
     """The pipeline scores the `inputs` that it takes from a table; the rule then decides."""
 
-    pipeline: FittedPipeline | ScoreColumn
+    pipeline: FittedPipeline | ScoreColumn | WeightedAverage
     inputs: Callable[[Table], Any]
     rule: DecisionRule
 
@@ -38,13 +41,21 @@ class FittedModel:
             ) from error
 
 
-def refit(algorithm: Algorithm, params: Setting, development: Development) -> FittedModel:
-    """Fit any setting, in the grid or not, on the rows `development.refit`."""
+def refit(
+    algorithm: Algorithm,
+    params: Setting,
+    development: Development,
+    fitted: Mapping[str, FittedModel] | None = None,
+) -> FittedModel:
+    """Fit any setting, in the grid or not, on the rows `development.refit`.
+
+    An ensemble takes the members that are `fitted` on those rows already, and fits any others.
+    """
     table = development.table.take(development.refit)
     # The sweep has counted the warnings already.
     with warnings.catch_warnings(action="ignore"):
         try:
-            return _fit(algorithm, params, table)
+            return _fit(algorithm, params, table, fitted or {})
         except (HeldoutError, MemoryError):
             raise
         except Exception as error:
@@ -54,13 +65,39 @@ def refit(algorithm: Algorithm, params: Setting, development: Development) -> Fi
             ) from error
 
 
-def _fit(algorithm: Algorithm, setting: Setting, table: Table) -> FittedModel:
+def final_model(algorithm: Algorithm, selection: Selection, rows: Development) -> FittedModel:
+    """The chosen setting, weights and recalibration on `every_row`. It must never be scored."""
+    found = selection.sweeps[selection.chosen]
+    try:
+        return refit(algorithm, found.candidates[found.best or 0].params, rows)
+    except HeldoutError as error:
+        remedy = "Set `final_model: evaluated` to keep the model that was scored."
+        raise HeldoutError(error.problem, remedy) from error
+
+
+def _pipeline(algorithm: Algorithm, setting: Setting, table: Table) -> FittedPipeline:
+    return PartialFit.of(algorithm, table).with_steps(setting).with_estimators(setting)[0]
+
+
+def _fit(
+    algorithm: Algorithm, setting: Setting, table: Table, fitted: Mapping[str, FittedModel]
+) -> FittedModel:
     if algorithm.column:
         inputs = partial(score_frame, algorithm.column)
         model = FittedModel(fit_column(algorithm, table), inputs, DecisionRule())
+    elif members := algorithm.members:
+        average = WeightedAverage(
+            OutputFormat.of(table.schema.target),
+            tuple(
+                fitted[m.name].pipeline if m.name in fitted else _pipeline(m, m.settings[0], table)
+                for m in members
+            ),
+            tuple(member.adjustment for member in members),
+            tuple(setting[member.name] for member in members),
+        )
+        model = FittedModel(average, features_of, DecisionRule())
     else:
-        pipeline, _ = PartialFit.of(algorithm, table).with_steps(setting).with_estimators(setting)
-        model = FittedModel(pipeline, features_of, DecisionRule())
+        model = FittedModel(_pipeline(algorithm, setting, table), features_of, DecisionRule())
     if algorithm.policy == Policy():
         return model
 
@@ -69,4 +106,5 @@ def _fit(algorithm: Algorithm, setting: Setting, table: Table) -> FittedModel:
         return pooled(inner, [fold.predict([setting], "scores")[0] for fold in inner])
 
     sample, target = model.predict(table.take(table.row.argsort()[:1])), table.schema.target
-    return replace(model, rule=fit_decision_rule(algorithm.policy, target, sample, out_of_fold))
+    rule = fit_decision_rule(algorithm.policy, target, sample, out_of_fold, algorithm.adjustment)
+    return replace(model, rule=rule)

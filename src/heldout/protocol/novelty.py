@@ -12,6 +12,9 @@ SPARSE = 0.7
 MAX_TRAIN_ROWS = 10_000
 MAX_PROBES = 2_000
 BLOCK_CELLS = 4_000_000
+# A value is at fault from this share of its column's range beyond either end.
+BEYOND = 0.1
+MOST_NAMED, FAULT_CELLS = 5, 200_000
 
 
 def unfamiliar(train: Table, new: Table) -> Array:
@@ -63,6 +66,33 @@ def unfamiliar(train: Table, new: Table) -> Array:
     marked |= far(x, other, quantile=1, margin=2)
     centre = x.mean(axis=0)
     return marked | far(_directions(x - centre), _directions(np.minimum(other, 1) - centre))
+
+
+def columns_at_fault(train: Table, new: Table, marked: Array) -> Array:
+    """For each marked row, the columns with an unseen category or a value beyond their range.
+
+    Failing those, the columns in which it differs most from its nearest training row.
+    """
+    features, texts = train.schema.features, np.full(len(new), "", dtype=object)
+    kinds = [COLUMN_KINDS[feature.kind] for feature in features]
+    coded = np.array([kind.is_categorical for kind in kinds])
+    low, high = np.fmin.reduce(train.x), np.fmax.reduce(train.x)
+    measured = [k.is_numeric and f.kind != "date" for k, f in zip(kinds, features, strict=True)]
+    span = np.where((high > low) & measured, high - low, np.inf)
+    seen = {column: np.unique(train.x[:, column]) for column in np.flatnonzero(coded)}
+    sample = train.x[: max(1, FAULT_CELLS // len(features))]
+    for index in np.flatnonzero(marked):
+        row = new.x[index]
+        faults = np.nan_to_num(np.maximum(low - row, row - high) / span)
+        for column, codes in seen.items():
+            faults[column] = np.inf if row[column] >= 0 and row[column] not in codes else 0
+        if faults.max() <= (least := BEYOND):
+            gaps = np.nan_to_num(np.where(coded, np.abs(sample - row) > 0, (sample - row) / span))
+            faults = np.abs(gaps[np.einsum("ij,ij->i", gaps, gaps).argmin()])
+            least = faults.max() / 2
+        worst = np.argsort(-faults, kind="stable")[:MOST_NAMED]
+        texts[index] = " | ".join(features[k].name for k in worst if faults[k] > least)
+    return texts
 
 
 def _coordinates(train: Table, new: Table, numeric: Array, categorical: list[int]) -> list[Array]:

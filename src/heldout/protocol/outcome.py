@@ -10,8 +10,9 @@ from heldout.data.checks import Check, run_checks
 from heldout.data.table import HOLDOUT, PARTS, TEST, TRAIN, Table
 from heldout.protocol.choices import Selection
 from heldout.protocol.partition import Assignment, Development, Partition
+from heldout.protocol.selection import simplicity
 from heldout.stats.estimates import Estimates, Verdicts
-from heldout.stats.predictions import Evaluation
+from heldout.stats.predictions import BASELINE, Evaluation
 from heldout.stats.units import Units
 
 
@@ -33,6 +34,22 @@ class Outcome:
     estimates: Estimates
     verdicts: Verdicts
     test_explored: int = 0
+
+    @property
+    def method(self) -> str:
+        """`selection.method`, also where the table's size decided it."""
+        return self.config.selection.method or ("holdout" if self.development.is_holdout else "cv")
+
+    @property
+    def simplest(self) -> str:
+        """The simplest algorithm that the test rows do not show to be worse than any other."""
+        estimates, beaten = self.estimates, {BASELINE}
+        for pair, claim in zip(estimates.comparisons, self.verdicts.comparisons, strict=True):
+            if claim.significant and (difference := pair.difference.value):
+                beaten.add(pair.b if (difference > 0) == estimates.higher_is_better else pair.a)
+        scored = [n for n, s in estimates.scores.items() if s[estimates.metric].value is not None]
+        rivals = sorted((simplicity(self.selection.sweeps[n]), n) for n in {*scored} - beaten)
+        return rivals[0][1] if rivals else self.selection.chosen
 
 
 def describe_parts(table: Table, parts: Partition) -> dict[str, Characteristics]:

@@ -12,6 +12,11 @@ from heldout.seeds import derive_seed
 from heldout.stats.arrays import Array
 
 NESTED_REPEATS = 3
+# With `selection.method` left out: the units that make one holdout enough, in all and in the
+# rarest class; and the rows from which three folds, or a single round of them, are enough.
+HOLDOUT_UNITS, HOLDOUT_UNITS_PER_CLASS = 4000, 100
+THREE_FOLDS_FROM = 2000
+THOROUGH_REPEATS = 3
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,20 @@ class Development:
     table: Table
     splits: tuple[Split, ...]
     refit: Array
+
+    @property
+    def is_holdout(self) -> bool:
+        return len(self.splits) == 1
+
+    @property
+    def scored(self) -> Array:
+        """The rows that the splits score, one split after another."""
+        return np.concatenate([split.score for split in self.splits])
+
+    @property
+    def folds(self) -> int:
+        """The splits of one repeat."""
+        return len(self.splits) // max(1, len(self.scored) // len(self.table))
 
 
 @dataclass(frozen=True)
@@ -57,11 +76,11 @@ def partition(table: Table, config: Config) -> list[Partition]:
 def partition_count(table: Table, config: Config) -> int:
     if config.selection.method != "nested":
         return 1
-    return 1 + config.selection.folds * _repeats(table, config, NESTED_REPEATS)
+    return 1 + config.selection.fold_count * _repeats(table, config, NESTED_REPEATS)
 
 
 def partition_at(table: Table, config: Config, index: int) -> Partition:
-    repeat, fold = divmod(max(index - 1, 0), config.selection.folds)
+    repeat, fold = divmod(max(index - 1, 0), config.selection.fold_count)
     if config.selection.method != "nested":
         part = three_parts(table, config)
     elif table.part is not None:
@@ -84,6 +103,17 @@ def partition_at(table: Table, config: Config, index: int) -> Partition:
     return Partition(development, test, assignment, repeat, drawn_from)
 
 
+def every_row(table: Table, development: Development) -> Development:
+    """For the final model: all rows that the user has not excluded, with the study's columns."""
+    schema = development.table.schema
+    if table.part is not None:
+        table = table.take(np.flatnonzero(table.part != EXCLUDED))
+    used = {feature.name for feature in schema.features}
+    columns = [feature.name in used for feature in table.schema.features]
+    x = table.x if all(columns) else table.x[:, columns]
+    return Development(replace(table, schema=schema, x=x), (), np.arange(len(table)))
+
+
 def three_parts(table: Table, config: Config) -> Array:
     shares, seed = config.partition, derive_seed(config.seed, "partition")
     if table.part is None:
@@ -95,7 +125,7 @@ def three_parts(table: Table, config: Config) -> Array:
         part = table.part.astype(int)
         _refuse_leaky_split(table, part)
         train = np.flatnonzero(part == TRAIN)
-        if len(train) and HOLDOUT not in part and config.selection.method == "holdout":
+        if len(train) and HOLDOUT not in part and _carves_a_holdout(table.take(train), config):
             wanted = [1 - shares.holdout - shares.test, shares.holdout]
             part[train] = divide(table.take(train), wanted, seed, shares.gap)
     part[part == UNUSED] = EXCLUDED
@@ -112,7 +142,9 @@ def three_parts(table: Table, config: Config) -> Array:
 
 def _development(table: Table, part: Array, config: Config) -> Development:
     method = config.selection.method
-    if method == "holdout":
+    if method is None and (splits := _folds_by_size(table, part, config)):
+        return Development(table, tuple(splits), np.arange(len(table)))
+    if method in ("holdout", None):
         split = Split(np.flatnonzero(part == TRAIN), np.flatnonzero(part == HOLDOUT))
         return Development(table, (split,), split.fit)
     repeats = _repeats(table, config, 1) if method == "cv" else 1
@@ -120,9 +152,45 @@ def _development(table: Table, part: Array, config: Config) -> Development:
     return Development(table, tuple(splits), np.arange(len(table)))
 
 
-def _folds(table: Table, config: Config, name: str, repeat: int) -> list[Split]:
+def _folds_by_size(table: Table, part: Array, config: Config) -> list[Split]:
+    """None where a holdout is enough, is the user's own, or is all that the rows allow."""
+    selection, held = config.selection, np.flatnonzero(part == HOLDOUT)
+    if len(held) and not (selection.folds or selection.repeats):
+        named = table.part is not None and HOLDOUT in table.part
+        if named or _is_large(table.take(held), 1):
+            return []
+    large, thorough = len(table) >= THREE_FOLDS_FROM, config.effort == "thorough"
+    most = 3 if config.effort == "quick" or (large and not thorough) else 5
+    repeats = _repeats(table, config, THOROUGH_REPEATS if thorough and not large else 1)
+    counts = [selection.folds] if selection.folds else range(most, 1, -1)
+    for count in counts:
+        try:
+            return [s for r in range(repeats) for s in _folds(table, config, "folds", r, count)]
+        except HeldoutError:
+            if count == counts[-1] and (selection.folds or not len(held)):
+                raise
+    return []
+
+
+def _carves_a_holdout(train: Table, config: Config) -> bool:
+    """From the training rows of a `data.split` that names none."""
+    method, shares = config.selection.method, config.partition
+    return method == "holdout" if method else _is_large(train, shares.holdout / (1 - shares.test))
+
+
+def _is_large(table: Table, share: float) -> bool:
+    """Whether that share of the rows is enough to choose on."""
+    ids, target = table.units.ids, table.schema.target
+    if share * len(np.unique(ids)) < HOLDOUT_UNITS:
+        return False
+    columns = table.y.reshape(len(table), -1).T
+    classes = (y == k for y in columns for k in range(len(target.classes)))
+    return all(share * len(np.unique(ids[rows])) >= HOLDOUT_UNITS_PER_CLASS for rows in classes)
+
+
+def _folds(table: Table, config: Config, name: str, repeat: int, count: int = 0) -> list[Split]:
     seed = derive_seed(config.seed, name, repeat)
-    return folds(table, config.selection.folds, seed, config.partition.gap)
+    return folds(table, count or config.selection.fold_count, seed, config.partition.gap)
 
 
 def _repeats(table: Table, config: Config, default: int) -> int:

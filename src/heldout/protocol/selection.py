@@ -11,6 +11,9 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from math import fsum, inf
 from typing import Any
 
+import numpy as np
+from scipy.special import stdtrit
+
 from heldout.data.checks import Check
 from heldout.errors import HeldoutError
 from heldout.learners import LEARNERS
@@ -28,12 +31,13 @@ TIES = (
 # Widening a grid is impossible or pointless past these values, and for these parameters.
 NATURAL_ENDS = (0, 1)
 COUNTS = ("n_neighbors", "min_samples_leaf", "max_depth", "k", "n_components", "degree")
-WITHOUT_EDGES = ("random_state", "l1_ratio", "p", "max_features", "subsample")
+WITHOUT_EDGES = ("random_state", "l1_ratio", "p", "max_features", "subsample", "length_scale")
 # Whether a larger value makes a model more flexible (1) or less (-1).
 FLEXIBILITY = {
     **dict.fromkeys(("k", "n_components", "C", "gamma", "degree", "hidden_layer_sizes"), 1),
     **dict.fromkeys(("alpha", "n_neighbors", "min_samples_leaf", "l2_regularization"), -1),
     **dict.fromkeys(("max_depth", "max_leaf_nodes", "learning_rate"), 1),
+    **dict.fromkeys(("num_leaves", "depth", "relevance_rounds"), 1),
     **dict.fromkeys(("max_iter", "n_estimators"), 1),
 }
 
@@ -56,6 +60,7 @@ def rank(algorithm: Algorithm, trials: Sequence[Trial], metric: Metric) -> Sweep
         algorithm.search,
         algorithm.own_grid,
         algorithm.preprocess,
+        algorithm.preset,
     )
 
 
@@ -63,8 +68,7 @@ def ranked(
     algorithm: Algorithm, trials: Mapping[int, Sequence[Trial]], metric: Metric
 ) -> list[int]:
     """The settings that could be scored, best first; by a stand-in if none has the metric."""
-    sign = 1 if metric.higher_is_better else -1
-    merits = {i: sign * score for i, found in trials.items() if (score := _mean(found)) is not None}
+    merits = {i: fsum(each) / len(each) for i, each in split_merits(trials, metric).items()}
     if not merits:
         for index, found in trials.items():
             values = [trial.stand_in for trial in found if trial.stand_in is not None]
@@ -82,6 +86,15 @@ def ranked(
         middle = (len(tied) - 1) / 2
         order += [tied[i] for i in sorted(range(len(tied)), key=lambda i: abs(i - middle))]
     return order
+
+
+def split_merits(trials: Mapping[int, Sequence[Trial]], metric: Metric) -> dict[int, list[float]]:
+    """For each setting with a score, what ranks it on each split; higher is better."""
+    sign = 1 if metric.higher_is_better else -1
+    scored = {index: found for index, found in trials.items() if _mean(found) is not None}
+    if all(trial.brier is not None for found in scored.values() for trial in found):
+        return {i: [-(trial.brier or 0) for trial in found] for i, found in scored.items()}
+    return {i: [sign * (t.score or 0) for t in f if not t.skipped] for i, f in scored.items()}
 
 
 def flexibility(setting: Setting) -> tuple[float, ...]:
@@ -113,7 +126,9 @@ def _candidate(algorithm: Algorithm, index: int, trials: Sequence[Trial]) -> Can
     reasons = [t.failure or t.reason for t in sorted(trials, key=lambda trial: trial.skipped)]
     reason = next(filter(None, reasons), None) if score is None else None
     scores = tuple(trial.score for trial in trials)
-    return Candidate(algorithm.settings[index], score, scores, reason, trials[0].share)
+    briers = [trial.brier for trial in trials if trial.brier is not None]
+    brier = fsum(briers) / len(briers) if len(briers) == len(trials) else None
+    return Candidate(algorithm.settings[index], score, scores, reason, trials[0].share, brier)
 
 
 def _grouped(messages: Iterable[str]) -> dict[str, int]:
@@ -130,19 +145,42 @@ def select(sweeps: Sequence[Sweep], metric: Metric) -> Selection:
     rivals = [found for found in sweeps if found.algorithm != BASELINE]
     sign = -1 if metric.higher_is_better else 1
     entries = [
-        (_rounded(sign * score), _simplicity(found), found.algorithm)
+        (_rounded(sign * score), simplicity(found), found.algorithm)
         for found in rivals
         if found.best is not None and (score := found.candidates[found.best].score) is not None
     ]
     if not entries:
         raise _nothing_to_choose(rivals, metric)
-    return Selection(metric.name, {found.algorithm: found for found in sweeps}, min(entries)[2])
+    by_name = {found.algorithm: found for found in sweeps}
+    order = [name for _, _, name in sorted(entries)]
+    standing = (name for name in order if _stands(by_name[name], by_name[order[0]], sign))
+    return Selection(metric.name, by_name, next(standing, order[0]))
 
 
-def _simplicity(found: Sweep) -> int:
-    """A score column comes first, then the presets' classes in their order, then all others."""
+def _stands(ensemble: Sweep, leader: Sweep, sign: int) -> bool:
+    """Whether it is an ensemble that the folds do not show to be worse, by a paired t-test.
+
+    The best of many single scores owes more to luck than an average of models does.
+    """
+    if len(ensemble.members) < 2:
+        return False
+    own, best = (found.candidates[found.best or 0].split_scores for found in (ensemble, leader))
+    pairs = zip(own, best, strict=True)
+    gaps = np.array([sign * (a - b) for a, b in pairs if a is not None and b is not None])
+    if len(gaps) < 2:
+        return False
+    error = gaps.std(ddof=1) / np.sqrt(len(gaps))
+    return bool(gaps.mean() <= stdtrit(len(gaps) - 1, 0.95) * error)
+
+
+def simplicity(found: Sweep) -> int:
+    """A score column comes first, then the presets in order, then others, then an ensemble."""
     if found.estimator.startswith("column "):
         return -1
+    if found.preset in LEARNERS:
+        return [*LEARNERS].index(found.preset)
+    if found.is_ensemble:
+        return len(LEARNERS) + 1
     classes = [learner.estimators.values() for learner in LEARNERS.values()]
     return next((i for i, pair in enumerate(classes) if found.estimator in pair), len(classes))
 

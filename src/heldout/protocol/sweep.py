@@ -14,9 +14,10 @@ from heldout.learners.algorithm import Algorithm
 from heldout.learners.learner import DataShape
 from heldout.protocol.costs import megabytes, seconds, shape_of
 from heldout.protocol.families import families
-from heldout.protocol.fold import FitResult, Fold
+from heldout.protocol.fold import Fold
 from heldout.protocol.partition import Development
-from heldout.protocol.selection import ranked
+from heldout.protocol.racing import hopeless
+from heldout.protocol.selection import rank, ranked
 from heldout.protocol.splits import divide
 from heldout.protocol.trials import Trial
 from heldout.seeds import derive_seed
@@ -25,6 +26,8 @@ from heldout.stats.predictions import Predictions
 
 JOB_SECONDS = 0.04
 MAX_SHARDS = 200
+# Held-out predictions are kept for sweeps up to this size.
+KEPT_SETTINGS, KEPT_CELLS = 200, 30_000_000
 HALVING_FACTOR = 3
 HALVING_ROWS = 100
 HALVING_ROWS_PER_CLASS = 20
@@ -44,13 +47,14 @@ def plan_shards(algorithm: Algorithm, development: Development) -> tuple[Shard, 
     """Shards of about equal cost.
 
     n shards waste n start-ups, and leave a core idle for about half a shard at the end; the sum is
-    least at the square root used here. Halving needs all results between rounds, so it is one job.
+    least at the square root used here. Halving and races need all results between rounds, so
+    each is one job.
     """
     shape = shape_of(development)
     groups = [[algorithm.settings[i] for i in family] for family in families(algorithm, shape)]
     costs = np.tile([seconds(algorithm, group, shape) for group in groups], len(development.splits))
     count = min(MAX_SHARDS, ceil(sqrt(costs.sum() / (2 * JOB_SECONDS))))
-    if algorithm.search == "halving" or count < 2:
+    if algorithm.search in ("halving", "race") or count < 2:
         edges = [0, len(costs)]
     else:
         shard = ((costs.cumsum() - costs / 2) / costs.sum() * count).astype(int)
@@ -65,8 +69,10 @@ def plan_shards(algorithm: Algorithm, development: Development) -> tuple[Shard, 
 def sweep(
     algorithm: Algorithm, development: Development, metric: Metric, shard: Shard | None = None
 ) -> tuple[Trial, ...]:
-    if algorithm.search == "halving":
-        return tuple(_halving(algorithm, development, metric))
+    if search := {"halving": _halving, "race": _race}.get(algorithm.search):
+        trials = list(search(algorithm, development, metric))
+        best = rank(algorithm, trials, metric).best
+        return tuple(t if t.setting == best else replace(t, predictions=None) for t in trials)
     tasks = list(_tasks(algorithm, development))
     return tuple(
         _trials(algorithm, development, metric, tasks[shard.start : shard.stop] if shard else tasks)
@@ -84,20 +90,28 @@ def _trials(
     tasks: Iterable[tuple[int, list[int]]],
     share: float = 1.0,
 ) -> Iterator[Trial]:
-    table = development.table
+    table, settings = development.table, len(algorithm.settings)
+    cells = settings * table.y[development.scored].size * shape_of(development).outputs
+    small, policy = settings <= KEPT_SETTINGS and cells <= KEPT_CELLS, algorithm.policy
+    keep = share == 1 and (small or bool(policy.recalibrates or policy.suits or algorithm.by_brier))
+    brier = primary_metric("brier", table.schema.target) if algorithm.by_brier else None
     for index, of_split in groupby(tasks, key=lambda task: task[0]):
         split = development.splits[index]
         train = _part_of(table.take(split.fit), share, derive_seed(algorithm.seed, "halving"))
         fold = Fold(algorithm, train, table.take(split.score))
         for _, family in of_split:
-            results = fold.predict([algorithm.settings[i] for i in family], metric.needs)
+            results = fold.predict([algorithm.settings[i] for i in family], metric.needs, keep)
             for setting, result in zip(family, results, strict=True):
                 trial = Trial(setting, index, share, None, result.failure, result.warnings)
-                yield _scored(trial, result, fold.validation, metric)
+                trial = replace(trial, predictions=result.raw)
+                if brier and (judged := result.predictions) and judged.probabilistic:
+                    trial = replace(trial, brier=brier.score(fold.validation.y, judged))
+                yield scored(trial, result.predictions, fold.validation, metric)
 
 
-def _scored(trial: Trial, result: FitResult, validation: Table, metric: Metric) -> Trial:
-    predictions = result.predictions
+def scored(
+    trial: Trial, predictions: Predictions | None, validation: Table, metric: Metric
+) -> Trial:
     if predictions is None:
         return trial
     reason = metric.unavailable(predictions)
@@ -164,6 +178,19 @@ def _halving(algorithm: Algorithm, development: Development, metric: Metric) -> 
         dropped = set(order[ceil(len(order) / HALVING_FACTOR) :] if share < 1 else alive)
         yield from (trial for index in sorted(dropped) for trial in by_setting[index])
         alive = [index for index in alive if index not in dropped]
+
+
+def _race(algorithm: Algorithm, development: Development, metric: Metric) -> Iterator[Trial]:
+    """Split by split, without the hopeless settings. In time, the latest and largest go first."""
+    count, shape = len(development.splits), shape_of(development)
+    alive: dict[int, list[Trial]] = {index: [] for index in range(len(algorithm.settings))}
+    for done, split in enumerate(reversed(range(count)), start=1):
+        groups = ([i for i in family if i in alive] for family in families(algorithm, shape))
+        for trial in _trials(algorithm, development, metric, ((split, g) for g in groups if g)):
+            alive[trial.setting].append(trial)
+        for index in sorted(hopeless(alive, metric)) if done < count else ():
+            yield from (replace(trial, share=done / count) for trial in alive.pop(index))
+    yield from (trial for trials in alive.values() for trial in trials)
 
 
 def _shares(settings: int, shape: DataShape) -> list[float]:

@@ -10,8 +10,9 @@ import pandas as pd
 from heldout.data.table import EXCLUDED, PARTS, Schema, Table
 from heldout.learners.outputs import scores_by_class
 from heldout.protocol.choices import Selection
+from heldout.protocol.conformal import Conformal
 from heldout.protocol.model import FittedModel
-from heldout.protocol.novelty import unfamiliar
+from heldout.protocol.novelty import columns_at_fault, unfamiliar
 from heldout.protocol.partition import Assignment, Development
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Evaluation, Predictions, Target
@@ -34,6 +35,7 @@ def sweep_table(selection: Selection) -> pd.DataFrame:
             "share": candidate.share,
             "reason": candidate.reason,
         }
+        | ({} if candidate.brier is None else {"brier": candidate.brier})
         for name, found in selection.sweeps.items()
         for index, candidate in enumerate(found.candidates)
     )
@@ -57,15 +59,22 @@ def predictions_table(
 
 
 def new_predictions(
-    model: FittedModel, development: Development, new: Table, labels: Any = None
+    model: FittedModel,
+    development: Development,
+    new: Table,
+    labels: Any = None,
+    conformal: Conformal | None = None,
 ) -> pd.DataFrame:
+    """The model was fitted on the rows `development.refit`."""
     predictions = model.predict(new)
     kind = "probability" if predictions.probabilistic else "score"
     train = development.table.take(development.refit)
+    marked = unfamiliar(train, new)
     return pd.DataFrame(
         {"row": new.row}
         | _output_columns(predictions, train.schema.target, kind, labels)
-        | {"unfamiliar": unfamiliar(train, new)}
+        | (conformal.columns(predictions) if conformal else {})
+        | {"unfamiliar": marked, "unfamiliar_columns": columns_at_fault(train, new, marked)}
     )
 
 

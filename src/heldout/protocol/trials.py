@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from heldout.stats.predictions import Predictions
+
 
 @dataclass(frozen=True)
 class Trial:
@@ -9,7 +11,7 @@ class Trial:
 
     Without a score, either the fit failed or `reason` says why there is none. `skipped` means
     that no model could have had one on these rows. `stand_in` is then a score that the model can
-    have, higher for better.
+    have, higher for better. `predictions` are from before any policy, and are not always kept.
     """
 
     setting: int
@@ -21,3 +23,5 @@ class Trial:
     reason: str | None = None
     skipped: bool = False
     stand_in: float | None = None
+    brier: float | None = None
+    predictions: Predictions | None = None

@@ -63,6 +63,8 @@ class Facts:
 
     def setting(self, algorithm: str) -> str:
         best = self.best(algorithm)
+        if best and self.outcome.selection.sweeps[algorithm].is_ensemble:
+            return ", ".join(f"{name} {weight:.0%}" for name, weight in best.params.items())
         return without_folders(settings(best.params)) if best else ""
 
     @cached_property
@@ -108,11 +110,11 @@ class Facts:
 
     @property
     def chosen_on(self) -> str:
-        selection = self.outcome.config.selection
-        if selection.method == "holdout":
+        development = self.outcome.development
+        if development.is_holdout:
             return "on the holdout rows"
-        forward = self.outcome.development.table.units.time is not None
-        return f"by {selection.folds}-fold {'forward-chaining ' * forward}cross-validation"
+        forward = development.table.units.time is not None
+        return f"by {development.folds}-fold {'forward-chaining ' * forward}cross-validation"
 
     @cached_property
     def checks(self) -> list[Check]:

@@ -5,12 +5,11 @@ from functools import cached_property
 
 import numpy as np
 
-from heldout.analyses.rows import joined
 from heldout.report.curves import resample_weights
 from heldout.report.facts import Facts
 from heldout.seeds import derive_rng
 from heldout.stats.arrays import Array
-from heldout.stats.predictions import Predictions
+from heldout.stats.predictions import Predictions, joined
 from heldout.stats.units import Units
 
 DRAWS = 200

@@ -17,7 +17,17 @@ UNDECIDED = {
 
 def verdict(outcome: Outcome) -> list[str]:
     facts = Facts(outcome)
-    parts = (_score, accepted, explored, _baseline, _rivals, _scope, _best_on_test, _looks)
+    parts = (
+        _score,
+        accepted,
+        explored,
+        _baseline,
+        _rivals,
+        _simplest,
+        _scope,
+        _best_on_test,
+        _looks,
+    )
     return [sentence for part in parts if (sentence := part(facts))]
 
 
@@ -37,6 +47,8 @@ def _score(facts: Facts) -> str:
     rivals = len(outcome.selection.sweeps.keys() - {BASELINE})
     among = f"picked from {rivals} algorithms {facts.chosen_on}"
     among = among if rivals > 1 else "the only algorithm tried"
+    if outcome.selection.sweeps[facts.chosen].is_ensemble:
+        among = f"a weighted average ({facts.setting(facts.chosen)}), {among}"
     if not facts.nested:
         return (
             f"The chosen model is {facts.chosen}, {among}. "
@@ -125,6 +137,13 @@ def _rivals(facts: Facts) -> str:
     return " ".join(sentences)
 
 
+def _simplest(facts: Facts) -> str:
+    simplest, sweeps = facts.outcome.simplest, facts.outcome.selection.sweeps
+    if simplest == facts.chosen or not any(sweep.is_ensemble for sweep in sweeps.values()):
+        return ""
+    return f"The simplest model that cannot be told from the best is {simplest}."
+
+
 def _best_on_test(facts: Facts) -> str:
     best, estimates = facts.outcome.verdicts.best_on_test, facts.outcome.estimates
     if best not in estimates.simultaneous or best == facts.chosen:
@@ -150,10 +169,11 @@ def _scope(facts: Facts) -> str:
             "The interval is about this way of choosing and fitting a model, on "
             f"{data}. The final model was fitted on all rows and has no test of its own."
         )
+    final = " For predicting, the model was then fitted again on all rows; that one has no test."
     return (
         f"The interval is about this fitted model on {data}. It does not cover fitting the "
         "model anew, or data from another source."
-    )
+    ) + final * facts.outcome.config.refits_finally
 
 
 def _looks(facts: Facts) -> str:

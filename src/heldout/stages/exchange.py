@@ -11,6 +11,7 @@ from heldout.learners.algorithm import Algorithm
 from heldout.protocol.choices import Selection
 from heldout.protocol.partition import Development
 from heldout.protocol.trials import Trial
+from heldout.protocol.tuning import Tuned, tune
 from heldout.stats.estimates import Estimates
 from heldout.stats.metrics import Metric, primary_metric
 from heldout.stats.predictions import Target
@@ -24,7 +25,7 @@ ShardResult: Any = tuple[Trial, ...] | str
 
 def prepare_readers() -> None:
     parse_config({"data": {}})
-    prepare(Development, Algorithm, ShardResult, Selection, Estimates)
+    prepare(Development, Algorithm, ShardResult, Selection, Estimates, Tuned)
 
 
 def config_of(job: Job) -> Config:
@@ -38,6 +39,19 @@ def metric_of(job: Job) -> Metric:
 
 def read_algorithm(job: Job, spec: str) -> Algorithm:
     return typed(read_spec(spec, job.paths), Algorithm)
+
+
+def read_tuned(
+    job: Job, spec: str, files: list[str], development: Development
+) -> tuple[Algorithm, Tuned]:
+    """From the shards of a sweep, or from an ensemble's one file."""
+    algorithm, target = read_algorithm(job, spec), development.table.schema.target
+    if algorithm.is_ensemble:
+        return algorithm, load(Path(files[0]), Tuned)
+    shards = [load(Path(file), ShardResult) for file in files]
+    return algorithm, tune(
+        algorithm, shards, development, primary_metric(job.settings["metric"], target)
+    )
 
 
 def read(job: Job, name: str, kind: type[T]) -> T:

@@ -1,21 +1,20 @@
 from pathlib import Path
 
 from heldout.protocol.choices import Selection
-from heldout.protocol.evaluation import Failures, rank_shards, select_working
+from heldout.protocol.evaluation import Failures, select_working
+from heldout.protocol.partition import Development
 from heldout.protocol.tables import sweep_table
 from heldout.report.tables import to_csv
-from heldout.stages.exchange import ShardResult, make_public, metric_of, read_algorithm
-from heldout.study.codec import load, save
+from heldout.stages.exchange import make_public, metric_of, read, read_tuned
+from heldout.study.codec import save
 from heldout.study.files import json_bytes, read_json
 from heldout.study.jobs import Job
 
 
 def run(job: Job, out: Path) -> None:
     metric, failures = metric_of(job), Failures()
-    sweeps = [
-        rank_shards(read_algorithm(job, spec), [load(Path(p), ShardResult) for p in shards], metric)
-        for spec, shards in job.settings["sweeps"]
-    ]
+    development = read(job, "development", Development)
+    sweeps = [read_tuned(job, *each, development)[1].sweep for each in job.settings["sweeps"]]
     for path in job.inputs.get("failures", []):
         failures |= read_json(Path(path))
     selection = select_working(sweeps, failures, metric)

@@ -1,7 +1,10 @@
 """What is predicted, what a model said, and the test rows on which the two meet."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING
+
+import numpy as np
 
 from heldout.config.registries import TASKS
 from heldout.stats.arrays import Array
@@ -101,3 +104,17 @@ class Evaluation:
     repeat: int = 0
     extra: dict[str, Array] = field(default_factory=dict)
     stratified_from: int = 0
+
+
+def rows_of(predictions: Predictions, rows: Array | slice) -> Predictions:
+    scores = None if predictions.scores is None else predictions.scores[rows]
+    return replace(predictions, predicted=predictions.predicted[rows], scores=scores)
+
+
+def joined(parts: Sequence[Predictions]) -> Predictions:
+    scores = [part.scores for part in parts if part.scores is not None]
+    return Predictions(
+        np.concatenate([part.predicted for part in parts]),
+        np.concatenate(scores) if len(scores) == len(parts) else None,
+        all(part.probabilistic for part in parts),
+    )

@@ -5,7 +5,12 @@ from typing import Any
 from heldout.config import Config
 from heldout.study.fingerprints import fingerprint
 
-PROTOCOL = {"seed", "data", "partition", "selection", "algorithms", "decision"}
+PROTOCOL = {"seed", "data", "partition", "selection", "algorithms", "decision", "effort"}
+# Its provenance has these written out, whether or not the config had.
+FORMAT_1_DEFAULTS: dict[str, dict[str, Any]] = {
+    "selection": {"method": "holdout", "folds": 5},
+    "decision": {"policy": "most_probable", "calibration": "none"},
+}
 
 
 def protocol_of(config: Config) -> str:
@@ -14,6 +19,9 @@ def protocol_of(config: Config) -> str:
     for entry in given.get("algorithms", {}).values():
         if entry.get("preprocess") == "standard":  # Format 1 wrote this default out.
             del entry["preprocess"]
+    for section, defaults in FORMAT_1_DEFAULTS.items():
+        chosen = {k: v for k, v in given.pop(section, {}).items() if defaults.get(k) != v}
+        given |= {section: chosen} if chosen else {}
     return fingerprint(given)
 
 

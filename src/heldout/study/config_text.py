@@ -21,8 +21,10 @@ data:
 # Shares of the rows. The rest are for training.
 partition: {{holdout: 0.2, test: 0.2}}
 
+effort: standard # or quick, or thorough
+
 selection:
-  method: holdout # cv chooses more steadily; nested tests on every row, for small tables
+  # method: nested # tests on every row, for small tables; left out: cv or holdout, by size
   # metric: auroc # left out: auroc, balanced_accuracy or rmse, by task
 
 # Left out: a set that suits the task and the size.
@@ -30,6 +32,7 @@ selection:
 #   logistic: {{}}
 #   forest: {{grid: {{min_samples_leaf: [1, 5]}}}}
 #   mine: {{estimator: sklearn.svm.SVC, grid: {{C: [1, 10]}}}}
+#   ensemble: {{}}
 
 inference: {{level: 0.95, resamples: 2000, correction: holm}}
 

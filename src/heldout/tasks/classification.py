@@ -92,7 +92,7 @@ classification_task = partial(
     Task,
     estimator_type="classifier",
     encode=_encode,
-    learners=("logistic", "knn", "svm", "forest", "boosting"),
+    learners=("logistic", "spline", "knn", "kernel", "extra_trees", "lightgbm", "ensemble"),
     baseline="sklearn.dummy.DummyClassifier",
     baseline_predicts="class shares",
     strata=np.asarray,

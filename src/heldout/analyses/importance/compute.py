@@ -9,13 +9,13 @@ from heldout.analyses.association import associate, target_columns
 from heldout.analyses.findings import Context, Findings, Record
 from heldout.analyses.importance import TASKS
 from heldout.analyses.reruns import best_candidates, metric_of
-from heldout.analyses.rows import joined, rows_of, share_of
+from heldout.analyses.rows import share_of
 from heldout.data.table import Table
 from heldout.display.words import inline
 from heldout.protocol.model import FittedModel, refit
 from heldout.seeds import derive_rng, derive_seed
 from heldout.stats.arrays import Array
-from heldout.stats.predictions import Evaluation, Predictions
+from heldout.stats.predictions import Evaluation, Predictions, joined, rows_of
 from heldout.stats.scoring import Evaluator
 
 MOST_ROWS = 2000
@@ -31,7 +31,7 @@ def compute(context: Context, tasks: range) -> Iterator[Record]:
     seed = derive_seed(config.seed, "importance")
     # Rows that pick a wide table's columns must not also judge them, so it gets a single split.
     wide = len(table.schema.features) > options.limit
-    splits = development.splits[-1:] if wide else development.splits[: config.selection.folds]
+    splits = development.splits[-1:] if wide else development.splits[: development.folds]
     models, parts, evaluations = [], [], []
     for split in splits:
         fitted = replace(development, refit=split.fit)

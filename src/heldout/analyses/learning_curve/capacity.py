@@ -15,6 +15,8 @@ STEPS, LEAST_TOP, MOST_VALUES = 12, 20, 25
 
 def capacity_path(algorithm: Algorithm, best: Setting) -> tuple[str, list[float]] | None:
     """That of the preset with the same class, or else the first numeric parameter swept."""
+    if algorithm.is_ensemble:
+        return None
     learner = learner_for(algorithm)
     for name in filter(None, [learner.capacity if learner else None, *sorted(best)]):
         given = [(algorithm.params | setting).get(name) for setting in algorithm.settings]

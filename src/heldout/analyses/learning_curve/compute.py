@@ -9,7 +9,7 @@ from heldout.analyses.findings import Context, Findings, Record, json_number
 from heldout.analyses.learning_curve.capacity import EPOCHS, capacity_path, losses_for
 from heldout.analyses.monte_carlo import mean_and_error
 from heldout.analyses.reruns import best_candidates, metric_of
-from heldout.analyses.rows import rows_of, share_of
+from heldout.analyses.rows import share_of
 from heldout.data.table import Table
 from heldout.display.words import inline, sigfig
 from heldout.learners.algorithm import Algorithm, Setting
@@ -17,6 +17,7 @@ from heldout.protocol.fold import fit_and_predict
 from heldout.protocol.splits import Split
 from heldout.seeds import derive_seed
 from heldout.stats.metrics import Metric
+from heldout.stats.predictions import rows_of
 
 # A training score needs no more rows than this, and neighbours' cost grows with their square.
 MOST_TRAINING_ROWS_SCORED = 2000

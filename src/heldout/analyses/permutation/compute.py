@@ -36,11 +36,11 @@ def _shuffled(context: Context, task: int) -> Development:
     table = replace(table, y=table.y[table.units.permute(derive_rng(seed, "labels"))])
     development = replace(context.development, table=table)
     # Splits are stratified by the labels, so new labels need new splits.
-    return redivided(development, config, seed) if splits_are_drawn(development) else development
+    return redivided(development, seed) if splits_are_drawn(development) else development
 
 
 def summarise(context: Context, records: list[Record]) -> Findings:
-    metric, where = metric_of(context).label, where_scored(context.config)
+    metric, where = metric_of(context).label, where_scored(context.development)
     true, *shuffles = records
     leads = np.array([record["lead"] for record in shuffles], dtype=float)
     failed = int(np.isnan(leads).sum())

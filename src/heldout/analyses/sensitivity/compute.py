@@ -45,7 +45,7 @@ def compute(context: Context, tasks: range) -> Iterator[Record]:
         elif source == "seed":
             candidates = resolve_algorithms(config.model_copy(update={"seed": seed}), development)
         elif splits_are_drawn(development):
-            development = redivided(development, config, seed)
+            development = redivided(development, seed)
         else:
             continue
         found = search(development, candidates, metric_of(context))
@@ -84,7 +84,7 @@ def summarise(context: Context, records: list[Record]) -> Findings:
     ]
     test = _test_spread(context)
     mine = [row for row in spread if row["algorithm"] == chosen]
-    where = where_scored(context.config)
+    where = where_scored(context.development)
     sentences = [
         f"With {SOURCES[row['source']]}, the {where} {inline(metric)} of {chosen} has a standard "
         f"deviation of {sigfig(row['sd'], 2)}. Of {row['reruns']} reruns, it "

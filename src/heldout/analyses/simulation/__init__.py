@@ -13,7 +13,7 @@ class SimulationOptions(AnalysisOptions):
 
 def _searches_of_a_replicate(_: object, config: Config) -> float:
     simulation = config.simulation
-    outer = 3 * config.selection.folds if config.selection.method == "nested" else 1
+    outer = 3 * config.selection.fold_count if config.selection.method == "nested" else 1
     size = max(sum(simulation.sizes) / len(simulation.sizes) / SMALL_ROWS, 1)
     return size * outer * (2 + simulation.no_effect) * max(len(simulation.protocols), 1)
 

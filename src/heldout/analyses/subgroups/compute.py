@@ -7,13 +7,12 @@ import numpy as np
 
 from heldout.analyses.findings import Context, Findings, Record
 from heldout.analyses.reruns import metric_of
-from heldout.analyses.rows import rows_of
 from heldout.display.words import inline, sigfig
 from heldout.errors import HeldoutError, raise_all
 from heldout.stats.arrays import Array
 from heldout.stats.estimates import Interval
 from heldout.stats.inference import estimate
-from heldout.stats.predictions import BASELINE, Evaluation
+from heldout.stats.predictions import BASELINE, Evaluation, rows_of
 
 MOST_SUBGROUPS = 30
 MOST_NUMBERS = 10

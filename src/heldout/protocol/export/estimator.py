@@ -22,7 +22,8 @@ class StudyModel(BaseEstimator):  # type: ignore[misc]
     Attributes
     ----------
     estimators_
-        The fitted estimator, or one for each target. Classes are numbered for it.
+        The fitted estimator, or one for each target or member of an ensemble.
+        Classes are numbered for it.
     """
 
     def __init__(self, features: list[str], reader: Any, pipeline: Any, rule: Any) -> None:
@@ -41,7 +42,7 @@ class StudyModel(BaseEstimator):  # type: ignore[misc]
         )
 
     def preprocess(self, x: Any) -> Any:
-        """The rows as `estimators_` take them."""
+        """The rows as `estimators_` take them; for an ensemble, a list with the rows for each."""
         return self.pipeline.transform(self._read(x))
 
     def __call__(self, x: Any) -> Any:
@@ -53,7 +54,8 @@ class StudyModel(BaseEstimator):  # type: ignore[misc]
         return True
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({getattr(self, 'estimators_', [self.pipeline])[0]!r})"
+        parts = getattr(self, "estimators_", [self.pipeline])
+        return f"{type(self).__name__}({', '.join(map(repr, parts))})"
 
     def _read(self, x: Any) -> Any:
         if not isinstance(x, pd.DataFrame):

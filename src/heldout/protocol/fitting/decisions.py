@@ -8,8 +8,10 @@ import numpy as np
 from sklearn.isotonic import IsotonicRegression
 from sklearn.linear_model import LogisticRegression
 
+from heldout.config import Config
 from heldout.config.algorithms import DecisionConfig
 from heldout.errors import HeldoutError, suggest
+from heldout.learners.adjustment import SUITED_METRICS, UNADJUSTED, Adjustment
 from heldout.learners.algorithm import Policy
 from heldout.stats.arrays import Array
 from heldout.stats.metrics import primary_metric
@@ -27,8 +29,10 @@ class DecisionRule:
     calibrators: tuple[Any, ...] = ()
     thresholds: Array | None = None
     costs: Array | None = None
+    adjustment: Adjustment = UNADJUSTED
 
     def apply(self, predictions: Predictions) -> Predictions:
+        predictions = self.adjustment.apply(predictions)
         if self.calibrators:
             predictions = self._calibrated(predictions)
         scores = predictions.scores
@@ -56,6 +60,7 @@ def fit_decision_rule(
     target: Target,
     sample: Predictions,
     out_of_fold: Callable[[], tuple[Array, Predictions]],
+    adjustment: Adjustment = UNADJUSTED,
 ) -> DecisionRule:
     """`sample` shows what kind of scores the model gives.
 
@@ -66,7 +71,7 @@ def fit_decision_rule(
         return DecisionRule()
     costs = np.array(policy.costs) if policy.costs else None
     threshold = None if policy.threshold is None else np.array(policy.threshold)
-    rule = DecisionRule(target.is_multiclass)
+    rule = DecisionRule(target.is_multiclass, adjustment=adjustment)
     needs_probabilities = costs is not None or threshold is not None
     calibrate = policy.calibration != "none" or (needs_probabilities and not sample.probabilistic)
     if calibrate or policy.tunes_threshold:
@@ -75,7 +80,8 @@ def fit_decision_rule(
         columns = cases.reshape(len(truth), -1).T.astype(int)
     if calibrate:
         fit = _isotonic if policy.calibration == "isotonic" else _sigmoid
-        rule = replace(rule, calibrators=tuple(map(fit, _margins(predictions).T, columns)))
+        margins = _margins(adjustment.apply(predictions)).T
+        rule = replace(rule, calibrators=tuple(map(fit, margins, columns)))
     if policy.tunes_threshold:
         scores = np.asarray(rule.apply(predictions).scores).reshape(len(truth), -1).T
         pairs = zip(scores, columns, strict=True)
@@ -132,8 +138,8 @@ def _best_cut(scores: Array, cases: Array, name: str, target: Target) -> float:
 
 
 def resolve_policy(config: DecisionConfig, target: Target) -> Policy:
-    given = config.policy != "most_probable" or config.calibration != "none"
-    if given and not target.is_classification:
+    rule, calibration = config.policy or "most_probable", config.calibration or "none"
+    if (rule != "most_probable" or calibration != "none") and not target.is_classification:
         raise HeldoutError(
             f"`decision` is for classes, but the task is {target.task}.", "Remove it."
         )
@@ -159,6 +165,13 @@ def resolve_policy(config: DecisionConfig, target: Target) -> Policy:
         )
         for truth in (target.classes if config.costs else ())
     )
-    return Policy(
-        config.policy, config.threshold, config.metric, costs, config.calibration, config.folds
-    )
+    return Policy(rule, config.threshold, config.metric, costs, calibration, config.folds)
+
+
+def preset_policy(policy: Policy, config: Config, target: Target) -> Policy:
+    """For a model whose settings are heldout's own choice, with what `decision` leaves open."""
+    if not target.is_classification:
+        return policy
+    metric = config.selection.metric or target.kind.default_metric
+    suited = config.decision.policy is None and metric in SUITED_METRICS
+    return replace(policy, recalibrates=config.decision.calibration is None, suits=metric * suited)

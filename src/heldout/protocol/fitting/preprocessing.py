@@ -1,7 +1,7 @@
 """From the user's columns to what an estimator is fitted on, as a scikit-learn Pipeline."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import Any
 
@@ -10,8 +10,8 @@ import pandas as pd
 from scipy.sparse import issparse
 from sklearn.compose import ColumnTransformer
 from sklearn.impute import SimpleImputer
-from sklearn.pipeline import Pipeline
-from sklearn.preprocessing import FunctionTransformer
+from sklearn.pipeline import Pipeline, make_pipeline
+from sklearn.preprocessing import FunctionTransformer, OrdinalEncoder
 
 from heldout.config.algorithms import Preprocess
 from heldout.config.registries import COLUMN_KINDS
@@ -21,11 +21,21 @@ from heldout.data.raw import distinct_names
 from heldout.data.table import Feature, Schema
 from heldout.learners.outputs import sklearn_name
 from heldout.protocol.fitting.estimators import components, parameters, tags
+from heldout.protocol.fitting.robust import Calendar, RobustNumbers
 from heldout.stats.arrays import Array
 
 Steps = list[tuple[str, Any]]
 
 READS_COLUMNS = ("ColumnTransformer", "OneHotEncoder", "OrdinalEncoder", "TargetEncoder")
+# By preprocessing and kind of column, what replaces the kind's own transformer.
+SPECIAL: dict[tuple[str, str], Callable[[bool], Any]] = {
+    ("robust", "number"): lambda _: RobustNumbers(),
+    ("robust", "date"): lambda _: make_pipeline(Calendar(), RobustNumbers()),
+    ("native", "date"): lambda _: Calendar(),
+    ("native", "category"): lambda _: OrdinalEncoder(
+        handle_unknown="use_encoded_value", unknown_value=np.nan
+    ),
+}
 
 
 def choose_preprocess(estimator: Any, asked: Preprocess | None) -> Preprocess:
@@ -61,9 +71,19 @@ def column_steps(features: Sequence[Feature], preprocess: Preprocess, native: bo
         enumerate(features), key=lambda f: not kinds[f[1].kind].is_numeric
     ):
         name = re.sub(r"[\W_]+", "_", feature.kind)
-        groups.setdefault(kinds[feature.kind].transformer, (name, []))[1].append(index)
-    entries = [(name, make(preprocess == "standard"), at) for make, (name, at) in groups.items()]
+        make = SPECIAL.get((preprocess, feature.kind), kinds[feature.kind].transformer)
+        groups.setdefault(make, (name, []))[1].append(index)
+    scaled = preprocess in ("standard", "robust")
+    entries = [(name, make(scaled), at) for make, (name, at) in groups.items()]
     steps: Steps = [("columns", ColumnTransformer(entries))]
+    if preprocess == "native" and "category" in kinds:
+        dtypes = {
+            f.name: pd.CategoricalDtype(range(len(f.categories) + 1))
+            for f in features
+            if f.kind == "category"
+        }
+        options = {"dtype": dtypes}
+        steps.append(("categories", FunctionTransformer(pd.DataFrame.astype, kw_args=options)))
     return steps + [("impute", SimpleImputer(strategy="median"))] * (preprocess == "impute")
 
 

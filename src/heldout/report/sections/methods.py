@@ -25,9 +25,15 @@ SOFTWARE = {
     ),
     "Snakemake": ("Mölder et al. (2021), F1000Research 10, 33",),
 }
-SEARCHES = {"grid": "", "random": " drawn at random", "halving": " by successive halving"}
+SEARCHES = {
+    "grid": "",
+    "random": " drawn at random",
+    "halving": " by successive halving",
+    "race": " in a race",
+}
 PREPROCESSING = {
     "standard": "imputed by their median where missing and standardised",
+    "robust": "imputed and marked where missing, compressed where skewed, standardised and bounded",
     "impute": "imputed by their median where missing",
 }
 STEPS = {
@@ -39,6 +45,16 @@ STEPS = {
     "log": "a log transform",
     "clr": "a centred log-ratio transform",
 }
+BY_SIZE = {
+    "cv": "Cross-validation was the default for a table of this size.",
+    "holdout": "One holdout was the default for this table.",
+}
+ENSEMBLES = (
+    "The weights of {} ({}) were fitted to the held-out predictions by forward selection. Each "
+    "held-out row was scored with weights fitted without it. In cross-validation, it was preferred "
+    "unless another algorithm did significantly better."
+)
+FINAL = "Afterwards the chosen model was fitted again on all rows, for predicting new ones."
 
 
 class References:
@@ -107,7 +123,7 @@ def splitting(facts: Facts, references: References) -> list[str]:
     if facts.nested:
         repeats = len({each.repeat for each in facts.outcome.evaluations})
         nested = (
-            f"Nested cross-validation{references.cite([NESTED])} had {config.selection.folds} "
+            f"Nested cross-validation{references.cite([NESTED])} had {config.selection.fold_count} "
             f"outer folds and {count(repeats, 'repeat')}; each fold made its own choices."
         )
     return [how, together[table.units.kind], nested]
@@ -116,7 +132,9 @@ def splitting(facts: Facts, references: References) -> list[str]:
 def _algorithms(facts: Facts) -> str:
     entries = []
     for name, sweep in facts.outcome.selection.sweeps.items():
-        if name != BASELINE:
+        if sweep.is_ensemble:
+            entries.append(f"{name} (a weighted average of the others)")
+        elif name != BASELINE:
             tried = count(len(sweep.candidates), "setting") + SEARCHES[sweep.search]
             entries.append(
                 f"{name} ({kind_of(sweep)}; {tried}{', all failed' * (sweep.best is None)})"
@@ -132,7 +150,7 @@ def _fitting(facts: Facts) -> list[str]:
     config, table = facts.outcome.config, facts.outcome.development.table
     own, by_preprocessing = config.algorithms, defaultdict[str, list[str]](list)
     for name, sweep in facts.outcome.selection.sweeps.items():
-        if name != BASELINE:
+        if name != BASELINE and not sweep.is_ensemble:
             by_preprocessing["raw" if name in own and own[name].column else sweep.preprocess] += [
                 name
             ]
@@ -143,8 +161,10 @@ def _fitting(facts: Facts) -> list[str]:
         if (names := by_preprocessing.get(key)) and kinds & {"number", "date"}
     ]
     if by_preprocessing.keys() - {"raw"}:
+        as_given = [*by_preprocessing.get("raw", ()), *by_preprocessing.get("native", ())]
         but = f" except for {listed(raw)}" if (raw := by_preprocessing.get("raw")) else ""
-        done += [f"categories were one-hot encoded{but}"] * ("category" in kinds)
+        unless = f" except for {listed(as_given)}" if as_given else ""
+        done += [f"categories were one-hot encoded{unless}"] * ("category" in kinds)
         done += [
             f"{COLUMN_KINDS[kind].adjective} columns were transformed by {kind}{but}"
             for kind in sorted(kinds - {"number", "date", "category"})
@@ -154,8 +174,16 @@ def _fitting(facts: Facts) -> list[str]:
             done.append(f"{name} was preceded by {listed(STEPS.get(s, s) for s in entry.steps)}")
     sentences = [f"Using only the rows being fitted, {'; '.join(done)}."] if done else []
     decision, inner = config.decision, f"in {config.decision.folds} inner folds"
-    if decision.calibration != "none":
+    if decision.calibration not in (None, "none"):
         sentences.append(f"Probabilities were calibrated ({decision.calibration}) {inner}.")
+    sweeps = facts.outcome.selection.sweeps
+    if adjusted := [name for name, sweep in sweeps.items() if sweep.adjustment.slopes]:
+        sentences.append(
+            f"The probabilities of {listed(adjusted, 30)} were recalibrated on their held-out "
+            "predictions, without any test row."
+        )
+    if cut := [name for name, sweep in sweeps.items() if sweep.adjustment.cuts]:
+        sentences.append(f"For {listed(cut, 30)}, the classes were chosen to suit {facts.label}.")
     if decision.policy == "cost":
         sentences.append("The class with the lowest expected cost was predicted.")
     elif decision.threshold is not None:
@@ -170,16 +198,22 @@ def _selection(facts: Facts) -> list[str]:
     outcome, development = facts.outcome, facts.outcome.development
     sweep = outcome.selection.sweeps[facts.chosen]
     setting = facts.setting(facts.chosen)
-    rounds = len(development.splits) // outcome.config.selection.folds
+    rounds = len(development.splits) // development.folds
     repeated = f" ({rounds} repeats)" if rounds > 1 else ""
     rows = {"holdout": "training rows", "cv": "non-test rows", "nested": "rows"}
-    fitted = f"the {len(development.refit):,} {rows[outcome.config.selection.method]}"
+    fitted = f"the {len(development.refit):,} {rows[outcome.method]}"
+    sweeps = outcome.selection.sweeps.values()
+    by_brier = [s.algorithm for s in sweeps if any(c.brier is not None for c in s.candidates)]
     rivals = len(outcome.selection.sweeps) > 2 or len(sweep.candidates) > 1
     return [
         f"Settings and algorithm were judged on {facts.label}, scored {facts.chosen_on}{repeated}.",
+        BY_SIZE[outcome.method] if outcome.config.selection.method is None else "",
+        f"For {listed(by_brier, 30)}, the Brier score ranked the settings." if by_brier else "",
         TIES if rivals else "",
+        *(ENSEMBLES.format(s.algorithm, facts.setting(s.algorithm)) for s in sweeps if s.members),
         f"This chose {facts.chosen}{f' ({setting})' if setting else ''}, fitted on {fitted}.",
         "" if facts.nested else "Each algorithm’s best setting was then scored on the test rows.",
+        FINAL if outcome.config.refits_finally else "",
     ]
 
 

@@ -22,6 +22,10 @@ from heldout.stats.numbers import MISSING
 MOST_LINES = 6
 MOST_DOTS = 300
 MOST_MESSAGES = 3
+DROPPED = {
+    "halving": " Halving dropped the grey ones, scored on a share of the rows.",
+    "race": " The race dropped the grey ones, scored on fewer folds.",
+}
 
 
 def blocks(facts: Facts) -> list[Block]:
@@ -48,7 +52,9 @@ def blocks(facts: Facts) -> list[Block]:
 def _caption(facts: Facts, sweep: Sweep) -> str:
     text = f"Best of {len(sweep.candidates):,}: {facts.setting(sweep.algorithm)}."
     if any(candidate.share < 1 for candidate in sweep.candidates):
-        text += " Halving dropped the grey ones, scored on a share of the rows."
+        text += DROPPED[sweep.search]
+    if any(candidate.brier is not None for candidate in sweep.candidates):
+        text += " The Brier score, which is steadier, ranked the settings."
     if len(sweep.candidates) > MOST_DOTS:
         text += f" {MOST_DOTS} are drawn, evenly from worst to best."
     if unscored := sum(candidate.score is None for candidate in sweep.candidates):
@@ -64,6 +70,7 @@ def _overview(facts: Facts) -> Listing:
             failed += ", so not tested"
         size, kind = f"{len(sweep.candidates):,}", kind_of(sweep)
         tried = "; ".join(f"{key}: {_span(given)}" for key, given in _by_parameter(sweep).items())
+        tried = facts.setting(name) if sweep.is_ensemble else tried
         rows.append([facts.tag(name), kind, without_folders(tried) or MISSING, size, failed])
     left_out = facts.outcome.left_out.items()
     note = " ".join(f"Not run: {name} ({reason.rstrip('.')})." for name, reason in left_out)
