@@ -53,7 +53,7 @@ def test_an_ensemble_is_its_members_average_at_no_further_fit():
     members, counts = {"line": {"estimator": Counted()}, "knn": {}}, []
     for algorithms in (members, members | {"ensemble": {}}):
         Counted.fits = 0
-        result = compare(curved(200), algorithms)
+        result = compare(curved(200).eval("y = y + 4 * a"), algorithms)
         counts.append(Counted.fits)
     assert counts == [6, 6]
     weights = result.summary["algorithms"]["ensemble"]["params"]
@@ -144,7 +144,9 @@ def test_an_ensemble_takes_scores_and_several_targets(make_table, task):
         data={"target": list(ys)},
         selection={"method": "nested", "folds": 2, "repeats": 1},
     )
-    assert result.summary["algorithms"]["ensemble"]["beats_baseline"]
+    estimates = result.outcome.estimates
+    ours, chance = (estimates.scores[n][estimates.metric].value for n in ("ensemble", "baseline"))
+    assert (ours - chance) * (1 if estimates.higher_is_better else -1) > 0.2
     assert result.coverage(0.8)["coverage"] > 0.65
     assert len(result.predict(frame, 0.8)) == len(frame)
 
@@ -245,9 +247,14 @@ def test_intervals_and_sets_hold_their_level_on_new_rows():
     assert new.y.between(found.low, found.high).mean() == pytest.approx(0.9, abs=0.03)
     checked = numbers.coverage(0.9)
     assert checked["low"] < 0.9 < checked["high"]
-    frame, new = (f.assign(y=pd.cut(f.y, [-99, -1, 1, 99], labels=[*"xyz"])) for f in (frame, new))
-    sets = compare(frame, {"logistic": {"grid": {"C": [1]}}}).predict(new, 0.9)["set"]
-    held = [truth in each.split(" | ") for truth, each in zip(new.y, sets, strict=True)]
+    held = []
+    for seed in range(3):
+        frame, new = (
+            rows.assign(y=pd.cut(rows.y, [-99, -1, 1, 99], labels=[*"xyz"]))
+            for rows in (curved(1500, seed), curved(2000, seed + 1))
+        )
+        sets = compare(frame, {"logistic": {"grid": {"C": [1]}}}).predict(new, 0.9)["set"]
+        held += [truth in each.split(" | ") for truth, each in zip(new.y, sets, strict=True)]
     assert np.mean(held) == pytest.approx(0.9, abs=0.03)
 
 

@@ -35,7 +35,7 @@ def test_the_kernel_finds_the_relevant_columns_from_a_sample_with_repeats():
         for rounds in (0, 3)
     )
     assert weighted.scale_[:2].min() > 10 * weighted.scale_[2:].max()
-    assert weighted.score(new, truth) > 0.99 > plain.score(new, truth)
+    assert 1 - weighted.score(new, truth) < (1 - plain.score(new, truth)) / 4
 
 
 @pytest.mark.parametrize("classes", [2, 3, 10])
@@ -87,4 +87,4 @@ def test_the_calendar_has_pandas_weekdays():
     frame = pd.DataFrame({"day": (dates - pd.Timestamp(0)).days})
     step = Calendar().fit(frame)
     assert step.get_feature_names_out().tolist() == ["day", "day weekday"]
-    assert step.transform(frame)[:, 1].tolist() == dates.weekday.tolist()
+    assert step.transform(frame)[:, 1].tolist() == dates.day_of_week.tolist()

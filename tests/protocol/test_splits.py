@@ -124,7 +124,8 @@ def test_too_few_groups_for_the_folds_are_refused():
 
 def test_a_users_split_is_kept_and_the_holdout_drawn_from_its_train():
     given = np.where(np.arange(90) < 60, TRAIN, TEST)
-    (parts,) = partition(table_of(np.arange(90) % 3, part=given), config_of())
+    config = config_of(selection={"method": "holdout"})
+    (parts,) = partition(table_of(np.arange(90) % 3, part=given), config)
     assert list(parts.test.row) == list(range(61, 91))
     assert (parts.assignment.part == HOLDOUT).sum() == 15
 

@@ -108,7 +108,7 @@ def test_selecting_among_noise_features_finds_nothing(make_table, study):
 
 def test_shards_never_change_results(make_table, study, monkeypatch):
     monkeypatch.setattr(sys.modules[sweep.__module__], "JOB_SECONDS", 1e-4)
-    run = study(make_table(), {"logistic": {}}, method="cv")
+    run = study(make_table(), {"logistic": {"search": "grid"}}, method="cv")
     algorithm = run.algorithms["logistic"]
     shards = plan_shards(algorithm, run.development)
     trials = [t for s in reversed(shards) for t in sweep(algorithm, run.development, run.metric, s)]
@@ -137,7 +137,8 @@ def test_a_k_above_the_fold_fails_alone_and_is_grouped(make_table, study):
 def test_a_fold_without_cases_is_skipped_for_every_setting(make_table, study):
     y = np.zeros(120, dtype=int)
     y[[3, 8, 30, 35, 80, 90, 110]] = 1
-    found = study(make_table(y=y, time=True), {"logistic": {}}, method="cv").swept("logistic")
+    whole = {"logistic": {"search": "grid"}}
+    found = study(make_table(y=y, time=True), whole, method="cv").swept("logistic")
     for candidate in found.candidates:
         first, second, third = candidate.split_scores
         assert second is None

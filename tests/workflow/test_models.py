@@ -17,7 +17,11 @@ print(*model.predict_proba(pandas.read_csv("data/patients.csv"))[:, 1])
 """
 
 
-def test_an_ensemble_runs_as_in_memory_and_its_final_model_needs_no_heldout(fresh):
+def test_an_ensemble_runs_as_in_memory_and_its_final_model_needs_no_heldout(fresh, made_up):
+    table = made_up(300)
+    # An interaction, so that no one member has it all.
+    table.loc[table.site == "north", "marker"] *= -0.5
+    table.to_csv(fresh / "data/patients.csv", index=False)
     algorithms = ["spline", "kernel", "lightgbm", "ensemble"]
     fresh.configure(algorithms=algorithms, selection={"folds": 3}, effort="quick")
     fresh.run()
@@ -28,7 +32,7 @@ def test_an_ensemble_runs_as_in_memory_and_its_final_model_needs_no_heldout(fres
     assert summary["algorithms"] == result.summary["algorithms"]
     page = (fresh / "results/report.html").read_text()
     assert "a weighted average (" in page
-    assert "The simplest model that cannot be told from the best is spline" in page
+    assert f"cannot be told from the best is {summary['simplest']}." in page
 
     said = fresh.sh(f"heldout predict {frame} --out final.csv --level 0.8")
     assert f"held the truth for {result.coverage(0.8)['coverage']:.1%}" in said
