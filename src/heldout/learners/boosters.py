@@ -55,7 +55,7 @@ def _slower(grid: Grid) -> Setting:
 
 
 def _lightgbm_grids(shape: DataShape) -> list[Grid]:
-    fixed = {"min_child_samples": [max(3, min(20, shape.rows // 30))]}
+    fixed: Setting = {"min_child_samples": [max(3, min(20, shape.rows // 30))]}
     if shape.columns > WIDE:
         fixed |= {"max_bin": [15], "feature_fraction_bynode": [0.3]}
     return _grids("num_leaves", 4, 31, fixed)

@@ -158,7 +158,8 @@ def _fit_together(models: Sequence[MaternRidge], x: Any, y: Array) -> None:
         # Repeated rows in the basis would leave no single solution.
         gram[np.diag_indices_from(gram)] *= 1 + 1e-11
     for model in models:
-        vars(model).update(centre_=centre, scale_=scale, basis_=basis, intercept_=intercept)
+        model.centre_, model.scale_, model.basis_ = centre, scale, basis
+        model.intercept_ = intercept
         model.dual_coef_ = _solve(gram + model.alpha * penalty, right)
 
 

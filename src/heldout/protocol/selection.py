@@ -177,7 +177,7 @@ def simplicity(found: Sweep) -> int:
     """A score column comes first, then the presets in order, then others, then an ensemble."""
     if found.estimator.startswith("column "):
         return -1
-    if found.preset in LEARNERS:
+    if found.preset and found.preset in LEARNERS:
         return [*LEARNERS].index(found.preset)
     if found.is_ensemble:
         return len(LEARNERS) + 1

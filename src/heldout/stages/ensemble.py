@@ -16,7 +16,7 @@ def run(job: Job, out: Path) -> None:
     if cause := job.context["crashes"].get(ensemble.name):
         tuned = tune(ensemble, [cause], development, metric)
     else:
-        members = [read_tuned(job, *each, development) for each in job.settings["sweeps"]]
+        members = [read_tuned(job, s, files, development) for s, files in job.settings["sweeps"]]
         with running(job, ensemble.name):
             tuned = try_weigh(ensemble, members, development, metric)
     save(out / "tuned.npz", tuned)

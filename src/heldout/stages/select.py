@@ -14,7 +14,7 @@ from heldout.study.jobs import Job
 def run(job: Job, out: Path) -> None:
     metric, failures = metric_of(job), Failures()
     development = read(job, "development", Development)
-    sweeps = [read_tuned(job, *each, development)[1].sweep for each in job.settings["sweeps"]]
+    sweeps = [read_tuned(job, s, f, development)[1].sweep for s, f in job.settings["sweeps"]]
     for path in job.inputs.get("failures", []):
         failures |= read_json(Path(path))
     selection = select_working(sweeps, failures, metric)

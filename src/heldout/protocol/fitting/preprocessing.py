@@ -78,7 +78,7 @@ def column_steps(features: Sequence[Feature], preprocess: Preprocess, native: bo
     steps: Steps = [("columns", ColumnTransformer(entries))]
     if preprocess == "native" and "category" in kinds:
         dtypes = {
-            f.name: pd.CategoricalDtype(range(len(f.categories) + 1))
+            f.name: pd.CategoricalDtype([*range(len(f.categories) + 1)])
             for f in features
             if f.kind == "category"
         }
