@@ -4,6 +4,7 @@ data:
   generator: images
   rows: 200
   params: {side: 16, effect: 0}
+selection: {method: holdout}
 algorithms:
   logistic: {grid: {C: [0.01, 1]}}
 analyses: [screen, permutation]

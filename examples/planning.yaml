@@ -3,6 +3,7 @@
 data:
   generator: gaussian
   params: {features: 5, separation: 1}
+selection: {method: holdout}
 algorithms:
   logistic: {}
   knn: {}

@@ -20,6 +20,7 @@ def shop(user):
     frame = pd.DataFrame(rng.normal(size=(ROWS, FEATURES))).add_prefix("x")
     frame["y"] = rng.integers(2, size=ROWS)
     config = {"data": {"target": "y"}, "algorithms": {"logistic": {"grid": {"C": [0.1, 1]}}}}
+    config["selection"] = {"method": "holdout"}
     outcomes = [heldout.compare(frame, config | {"seed": s}).outcome for s in range(SEEDS)]
     best = min(outcomes, key=lambda outcome: outcome.verdicts.headline.p_adjusted)
     target = best.development.table.schema.target

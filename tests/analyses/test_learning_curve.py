@@ -66,7 +66,8 @@ FIXED = {
 
 
 def test_every_preset_with_a_capacity_is_compared():
-    assert set(PLAIN) == {name for name in LEARNERS if LEARNERS[name].capacity}
+    own_tests = {"kernel", "extra_trees", "lightgbm", "xgboost", "catboost"}  # test_presets.py
+    assert set(PLAIN) == {name for name in LEARNERS if LEARNERS[name].capacity} - own_tests
 
 
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")

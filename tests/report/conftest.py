@@ -104,7 +104,8 @@ def rendered(data):
 
 @cache
 def report_of(name):
-    result = heldout.compare(*STUDIES[name]())
+    frame, config = STUDIES[name]()
+    result = heldout.compare(frame, {"selection": {"method": "holdout"}} | config)
     selection = result.outcome.selection
     look = LookRecord("2024-05-01", "abc1234", 1, selection.chosen, tuple(selection.sweeps), 48)
     findings, provenance = tuple(result.findings.values()), {"SHA-256": "0f" * 32}
