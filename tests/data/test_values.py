@@ -111,6 +111,11 @@ def test_a_code_for_no_value_stops_the_run_until_it_is_listed(values, code):
     assert checks(*study(cells, **question.fix))["missing_codes"].status == "passed"
 
 
+def test_measurements_among_many_remarks_stay_numbers():
+    cells = [f"tube {row} broke" if row % 4 == 0 else str(v) for row, v in enumerate(LEVELS)]
+    np.testing.assert_array_equal(column(cells), np.where(EVERY_FOURTH, np.nan, LEVELS))
+
+
 def test_a_code_is_for_its_own_column():
     table = study([NOISE[0], 1, 2], missing={"it": [NOISE[0]]})[0]
     assert np.isnan(table.x).sum(axis=0).tolist() == [ROWS / 3, 0]

@@ -159,7 +159,9 @@ def _detect(text: Column, config: DataConfig) -> Column | None:
     strays = {word: row for word, row in column.strays.items() if word.casefold() != "none"}
     declared = entry_for(text.name, config.units)
     if declared or numbers > FEW_VALUES:
-        numeric = words.sum() <= 5 or stray <= 0.05 * counts.sum()
+        # Fractions are measurements, however many remarks stand among them.
+        measured = np.count_nonzero(column.values > np.floor(column.values)) > counts.sum() / 2
+        numeric = measured or words.sum() <= 5 or stray <= 0.05 * counts.sum()
         return replace(column, strays=strays) if numeric else None
     # Among few numbers, a word that recurs is one more category, and so is "3+" or "36 months".
     cells = [quantity(cell) for cell, n in zip(text.distinct[0], counts, strict=True) if n]
