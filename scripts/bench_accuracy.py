@@ -88,7 +88,8 @@ def heldout(**config):
     import heldout
 
     def fit(rows, kind):
-        model = heldout.compare(rows, {"data": {"target": TARGET, "task": kind}, **config}).model
+        data = {"target": TARGET, "task": kind, "group": False}  # The cuts ignore groups too.
+        model = heldout.compare(rows, {"data": data, **config}).model
         return estimator_predictions(model, kind)
 
     return fit

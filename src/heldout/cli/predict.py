@@ -35,6 +35,8 @@ def main(arguments: Namespace) -> None:
     development = load(stored("partition", "", paths) / "development.npz", Development)
     config = parse_config(made["config"])
     new = conform(arguments.file, development.table.schema, config, labelled=False)
+    for note in new.schema.notes:
+        print(note, file=sys.stderr)
     fitted_with, conformal = made["versions"]["scikit-learn"], None
     final = "final_model" in made["config"] and config.refits_finally and not arguments.evaluated
     rows = development

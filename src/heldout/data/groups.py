@@ -48,9 +48,10 @@ def group_ids(
 def refuse_few_groups(table: Table, config: Config) -> None:
     if table.units.kind != "group":
         return
-    needed, folds, why = FEWEST_GROUPS, config.selection.folds, ""
-    if config.selection.method != "holdout" and table.units.time is None and table.part is None:
-        nested = config.selection.method == "nested"
+    needed, folds, why = FEWEST_GROUPS, config.selection.fold_count, ""
+    method = config.selection.method or ("cv" if config.selection.folds else "by size")
+    if method in ("cv", "nested") and table.units.time is None and table.part is None:
+        nested = method == "nested"
         share = config.partition.test
         needed = next(
             groups
