@@ -26,6 +26,7 @@ from heldout.stats.metrics import Metric
 from heldout.stats.predictions import Predictions, Target, joined, rows_of
 
 ROUNDS = 20
+SHRINKAGE = 2
 HOLDOUT_PIECES = 5
 
 
@@ -89,7 +90,10 @@ def _usable(
 
 
 def fit_weighting(y: Array, parts: Sequence[Predictions], target: Target) -> Weighting:
-    """Forward selection with replacement (Caruana et al. 2004), by squared error."""
+    """Forward selection with replacement (Caruana et al. 2004), by squared error.
+
+    A ridge penalty, of the order of that error's own noise, spreads the weight when rows are few.
+    """
     exclusive = target.is_multiclass
     if not len(y):
         plain = Adjustment(exclusive, (1.0,), (0.0,))
@@ -103,6 +107,8 @@ def fit_weighting(y: Array, parts: Sequence[Predictions], target: Target) -> Wei
     pairs = zip(adjustments, parts, strict=True)
     errors = np.array([(averaged_part(a.apply(part)) - truth).ravel() for a, part in pairs])
     products, counts = errors @ errors.T, np.zeros(len(parts))
+    penalty = SHRINKAGE * products.diagonal().min() / np.sqrt(errors.shape[1])
+    products += penalty * np.eye(len(parts))
     for _ in range(ROUNDS):
         counts[np.argmin(2 * products @ counts + products.diagonal())] += 1
     return Weighting(adjustments, tuple((counts / ROUNDS).tolist()))

@@ -153,14 +153,16 @@ def select(sweeps: Sequence[Sweep], metric: Metric) -> Selection:
         raise _nothing_to_choose(rivals, metric)
     by_name = {found.algorithm: found for found in sweeps}
     order = [name for _, _, name in sorted(entries)]
-    standing = (name for name in order if _stands(by_name[name], by_name[order[0]], sign))
+    leader, alpha = by_name[order[0]], 0.05 / max(1, len(order) - 1)
+    standing = (name for name in order if _stands(by_name[name], leader, sign, alpha))
     return Selection(metric.name, by_name, next(standing, order[0]))
 
 
-def _stands(ensemble: Sweep, leader: Sweep, sign: int) -> bool:
+def _stands(ensemble: Sweep, leader: Sweep, sign: int, alpha: float) -> bool:
     """Whether it is an ensemble that the folds do not show to be worse, by a paired t-test.
 
-    The best of many single scores owes more to luck than an average of models does.
+    The best of many single scores owes more to luck than an average of models does, so
+    `alpha` is corrected for their number.
     """
     if len(ensemble.members) < 2:
         return False
@@ -170,7 +172,7 @@ def _stands(ensemble: Sweep, leader: Sweep, sign: int) -> bool:
     if len(gaps) < 2:
         return False
     error = gaps.std(ddof=1) / np.sqrt(len(gaps))
-    return bool(gaps.mean() <= stdtrit(len(gaps) - 1, 0.95) * error)
+    return bool(gaps.mean() <= stdtrit(len(gaps) - 1, 1 - alpha) * error)
 
 
 def simplicity(found: Sweep) -> int:
