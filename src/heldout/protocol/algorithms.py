@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
+from math import sqrt
 from typing import Any
 
 import numpy as np
@@ -38,6 +39,8 @@ from heldout.stats.predictions import BASELINE, Target
 AFFORDABLE = 150
 # What `effort` multiplies that by, and each preset's `comfortable` seconds.
 EFFORT = {"quick": 0.25, "standard": 1, "thorough": 10}
+# Beyond these rows, the comfortable seconds grow as far as these.
+LARGE_TABLE_ROWS, LARGE_TABLE_SECONDS = 20_000, 30
 THOROUGH_PRESETS = ("svm", "forest", "mlp")
 ENSEMBLE_PRESET = "ensemble"
 # With these, the user has shifted the probabilities on purpose.
@@ -226,11 +229,12 @@ def _with_preset_grid(
         options = options[1:] or options
     elif effort == "thorough" and learner.thorough:
         options = [learner.thorough(shape), *options]
+    grown = min(LARGE_TABLE_SECONDS, learner.comfortable * sqrt(shape.rows / LARGE_TABLE_ROWS))
     for option in options:
         usable = [{k: v for k, v in grid.items() if k not in fixed} for grid in _listed(option)]
         usable = [_plain_grid(grid, algorithm.objects) for grid in usable]
         candidate = _searching(algorithm, entry, usable)
-        if _cost(candidate, shape) <= learner.comfortable * EFFORT[effort]:
+        if _cost(candidate, shape) <= max(learner.comfortable, grown) * EFFORT[effort]:
             break
     return candidate
 
