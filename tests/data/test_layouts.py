@@ -92,6 +92,13 @@ def test_summaries_from_before_a_correction(read, save, assert_same):
     assert_same(read(save("a.csv", text(frame) + rows)), read(frame))
 
 
+def test_gaps_sorted_to_the_end_make_no_summaries(read, save):
+    ticks = np.resize([[0, 0, 0], [1, 1, 1], [0, 1, 0]], (40, 3))
+    names = ["".join(chr(97 + i // 5**k % 5) for k in range(3)) for i in range(40)]
+    frame = pd.DataFrame(ticks, columns=["a", "b", "outcome"]).assign(name=names)
+    assert len(read(save("a.csv", frame.assign(age=[*[1, 0] * 16, *[None] * 8])))) == 40
+
+
 def test_means_of_classes_and_remarks(read, save, assert_same):
     frame = assay()
     means = frame.groupby("arm").mean(numeric_only=True).round(3).reset_index().assign(tube="mean")

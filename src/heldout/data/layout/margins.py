@@ -190,8 +190,11 @@ def _label(row: Sequence[str], usual: list[_UsualCells]) -> RowLabel:
     for index, (cell, column) in enumerate(zip(row, usual, strict=True)):
         if cell in column.words and not column.are_numbers and column.words[cell] > 1:
             classes[index] = cell
-        elif (not cell and not column.gaps) or (_is_word(cell) and not column.fits(cell)):
-            chance, is_new = min(chance, column.chance(cell)), is_new or bool(cell)
+        elif not cell:
+            # Sorting gathers empty cells at one end, so they are no evidence.
+            is_new |= not (column.gaps or column.are_numbers)
+        elif _is_word(cell) and not column.fits(cell):
+            chance, is_new = min(chance, column.chance(cell)), True
         elif _is_word(cell) and not column.are_numbers and column.has_pattern(cell):
             is_identifier = True
     return RowLabel(chance, is_new, is_identifier, classes)

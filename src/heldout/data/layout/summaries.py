@@ -27,8 +27,8 @@ _DECIMALS = re.compile(r"(?:[.,](\d*))?(?:e([+-]?\d{1,2}))?\s*(%?)$", re.IGNOREC
 class RowLabel:
     """What a row's cells say that are not numbers.
 
-    `chance` is that of a sample having its oddest such cell. `is_new` says that it has a word
-    which other rows lack, and `is_identifier` that it is named as they are. `classes` holds its
+    `chance` is that of a sample having its oddest such cell. `is_new` says that it has a word or a
+    gap which other rows lack, and `is_identifier` that it is named as they are. `classes` holds its
     recurring labels by column, since a mean may be that of one class.
     """
 
@@ -41,16 +41,12 @@ class RowLabel:
     def is_odd(self) -> bool:
         return self.chance < _ODD
 
-    @property
-    def is_labelled(self) -> bool:
-        return self.is_new or self.is_odd
-
 
 def count_summaries(
     columns: list[Cells], numeric: list[Cells], rows: Array, labels: list[RowLabel]
 ) -> int:
     """How many of the last `rows` summarise the others. `labels` describes the last few."""
-    if not numeric or (len(rows) > _UNLABELLED_ROWS and not labels[-1].is_labelled):
+    if not numeric or (len(rows) > _UNLABELLED_ROWS and not labels[-1].is_new):
         return 0
     chosen = [column.take(rows) for column in numeric[:: 1 + (len(numeric) - 1) // _COLUMNS]]
     ends = [texts(column[-len(labels) :]) for column in chosen]
@@ -98,7 +94,7 @@ def _evidence(matches: list[_Match | None], labels: list[RowLabel]) -> float:
     has_range = any("min" in each for each in found) and any("max" in each for each in found)
     total, is_anchored, seen = 0.0, False, set()
     for index, (match, label) in enumerate(zip(matches, labels, strict=True)):
-        if labels[-1].is_labelled and not label.is_labelled:
+        if labels[-1].is_new and not label.is_new:
             return -np.inf
         if match is None or (match.statistics in seen and not label.is_odd):
             total += _UNEXPLAINED if index and label.is_new else -np.inf
@@ -107,7 +103,8 @@ def _evidence(matches: list[_Match | None], labels: list[RowLabel]) -> float:
         evidence = match.evidence - log10(label.chance) * label.is_odd - 3 * label.is_identifier
         is_anchored |= match.evidence > 0 and (label.is_odd or not match.statistics <= {*_ORDER})
         if has_range and match.statistics & {"min", "max"}:
-            evidence, is_anchored = evidence + 1, is_anchored or label.is_new
+            is_anchored |= label.is_new and evidence >= 1
+            evidence += 1
         total += evidence if index or evidence >= 1 else -np.inf
     return total if is_anchored else -np.inf
 
