@@ -9,9 +9,6 @@ from pydantic.json_schema import SkipJsonSchema
 from heldout.config.registries import COLUMN_KINDS, READERS, TASKS
 from heldout.config.section import Name, Names, Section
 
-Task = str  # TEMPORARY
-Kind = str  # TEMPORARY
-
 
 class DataConfig(Section):
     """The table and the roles of its columns."""

@@ -16,7 +16,6 @@ LIBRARIES = (
     "chardet",
     "clevercsv",
     "jinja2",
-    "liac-arff",
     "matplotlib",
     "numpy",
     "pandas",
