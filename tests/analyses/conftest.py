@@ -18,7 +18,9 @@ def _context(frame, settings):
     config = parse_config({"algorithms": QUICK, **settings, "selection": selection})
     run = run_protocol(collect(config, frame), config, only_primary=True)
     development = run.partition.development
-    return Context(config, development, run.candidates, run.selection, run.evaluations, run.estimates)
+    return Context(
+        config, development, run.candidates, run.selection, run.evaluations, run.estimates
+    )
 
 
 @pytest.fixture(scope="session")

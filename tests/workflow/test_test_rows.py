@@ -79,7 +79,8 @@ def test_init_asks_at_a_terminal(answer, drop, accept, folder, leaky):
 
 def test_init_takes_a_table_that_a_rule_makes(folder, made_up):
     made_up().to_csv(folder / "raw.csv", index=False)
-    rule = 'rule prepare:\n  input: "raw.csv"\n  output: "made/t.csv"\n  shell: "cp {input} {output}"\n'
+    rule = 'rule prepare:\n  input: "raw.csv"\n  output: "made/t.csv"\n'
+    rule += '  shell: "cp {input} {output}"\n'
     (folder / "Snakefile").write_text(f"import heldout\ninclude: heldout.SNAKEFILE\n{rule}")
     assert "90 train" in folder.sh("heldout init . --data made/t.csv --target outcome")
     made_up(200).to_csv(folder / "raw.csv", index=False)

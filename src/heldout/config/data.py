@@ -47,7 +47,7 @@ class DataConfig(Section):
     split: Name | None = Field(None, description="A column of train / holdout / test.")
     drop: Names = Field([], description="Columns that are not features.")
     # Format 1 drew the test rows by these columns. The rows file has taken their place.
-    drawn_by: SkipJsonSchema[Names] = []
+    drawn_by: SkipJsonSchema[Names] = Field([])
     types: dict[Name, Annotated[str, AfterValidator(COLUMN_KINDS.validate)]] = Field(
         {},
         description=f"By column, `{'`, `'.join(COLUMN_KINDS)}` or your own as `module.object`, "

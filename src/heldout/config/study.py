@@ -62,7 +62,11 @@ class Config(Section):
         """A key that looks like one of ours, misspelt or misplaced, is a mistake all the same."""
         if not isinstance(given, dict):
             return given
-        sections = {"data": DataConfig, "partition": PartitionConfig, "selection": SelectionConfig}
+        sections: dict[str, type[Section]] = {
+            "data": DataConfig,
+            "partition": PartitionConfig,
+            "selection": SelectionConfig,
+        }
         for section, kind in sections.items():
             if misplaced := sorted(given.keys() & kind.model_fields.keys() - {"params", "path"}):
                 raise ValueError(

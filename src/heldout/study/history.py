@@ -10,7 +10,6 @@ from heldout.study.git import git
 from heldout.study.layout import StudyPaths
 
 
-
 @dataclass(frozen=True)
 class Experiment:
     """`changes` is against the experiment before it in the list."""

@@ -82,7 +82,7 @@ def _recognised(table: Table, config: Config, paths: StudyPaths) -> Recognition:
             f"The rows of {config.data.path} cannot be matched to those that the study has used."
         )
     earlier = None if files else _from_format_1(config, paths)
-    found = earlier and recognise(table, earlier)
+    found = recognise(table, earlier) if earlier else None
     found = found or recognise(table, Register.empty(table.schema.marks))
     assert found
     return found

@@ -9,6 +9,7 @@ from heldout.data.columns import Column
 from heldout.data.columns.category import codes_in
 from heldout.data.labels import find_label
 from heldout.data.numbers import number
+from heldout.data.positive_class import named_case
 from heldout.errors import HeldoutError, suggest
 from heldout.stats.arrays import Array
 from heldout.stats.metrics import CLASSIFICATION
@@ -19,7 +20,6 @@ from heldout.tasks.classification import (
     require_one_column,
     wrong_class_count,
 )
-from heldout.tasks.positive_class import named_case
 
 
 def has_two_values(column: Column, known: Array) -> bool:

@@ -6,8 +6,8 @@ from heldout.config import Config
 from heldout.data.checks.finding import CheckInput, CheckResult, Question
 from heldout.data.names import fold, listing
 from heldout.data.numbers import MISSING, number
+from heldout.data.positive_class import named_case
 from heldout.stats.predictions import Target
-from heldout.tasks.positive_class import named_case
 
 MANY_CATEGORIES = 50
 

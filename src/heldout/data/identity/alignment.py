@@ -64,7 +64,8 @@ class AlignedColumn:
         a, b = self.old.middle[old], self.new.middle[new]
         gaps = np.maximum(np.abs(a - b) - np.abs(self.old.half[old] - self.new.half[new]), 0)
         # A cell that was filled in or emptied says little either way.
-        return np.where(np.isnan(gaps), 3 * self.scale * (np.isnan(a) != np.isnan(b)), gaps)
+        unknown = 3 * self.scale * (np.isnan(a) != np.isnan(b))
+        return np.asarray(np.where(np.isnan(gaps), unknown, gaps))
 
 
 Alignment = list[AlignedColumn]

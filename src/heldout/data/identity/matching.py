@@ -55,8 +55,8 @@ def match_rows(old: Sketch, new: FileView, known: Pairs, elsewhere: Array) -> Ma
 
 def join(old: Array, new: Array) -> Pairs:
     """Rows with the same hash, copies in the order of the file; a hash of 0 matches nothing."""
-    numbered = (hashes + mix(_occurrence(hashes).astype(np.uint64)) for hashes in (old, new))
-    pairs = Pairs(*np.intersect1d(*numbered, return_indices=True)[1:])
+    a, b = (hashes + mix(_occurrence(hashes).astype(np.uint64)) for hashes in (old, new))
+    pairs = Pairs(*np.intersect1d(a, b, return_indices=True)[1:])
     return pairs.take(old[pairs.old] != 0)
 
 
@@ -148,7 +148,7 @@ class _Matcher:
         best: tuple[Alignment, float] = [], 0.0
         probes = np.sort(shuffle(len(self.new))[:_PROBES])
         for alignment in self._guesses(certain):
-            progress = []
+            progress: list[float] = []
             while alignment and len(progress) < _REFINEMENTS:
                 found = find_neighbours(alignment, np.arange(len(self.old)), probes)
                 progress.append(share := self._clear_share(found))

@@ -133,7 +133,7 @@ def _annotations(
 def _turned(columns: list[Cells]) -> list[Cells]:
     if all(isinstance(column, np.ndarray) for column in columns):
         return list(np.column_stack(columns))
-    chunks = []
+    chunks: list[Cells] = []
     for column in columns:
         if isinstance(column, np.ndarray):
             column = pa.array(map(spell_unmistakably, column.tolist()), pa.string())
