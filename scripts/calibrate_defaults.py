@@ -44,7 +44,7 @@ def study(cell, seed):
     return {
         "ensemble chosen": summary["chosen"] == "ensemble",
         "beats the baseline": summary["beats_baseline"],
-        "any other finding": any(claims),
+        "any finding": any(claims),
         "interval holds": summary["headline"]["low"] <= score <= summary["headline"]["high"],
         "conformal holds": np.mean(held),
     }
