@@ -130,7 +130,7 @@ def test_the_liver_cancer_patients(shared):
     new = shared / "hcc_survival_rep.csv"
     result = study(None, {"logistic": {}}, path=str(shared / "hcc_survival.csv"), target="Class")
     facts, rows = facts_on(result, new), pd.read_csv(new)
-    chances = result.predict(rows).iloc[:, 3]
+    chances = result.evaluated_model.predict_proba(rows)[:, 1]
     assert facts["new"]["value"] == pytest.approx(roc_auc_score(rows.Class, chances))
     assert (facts["rows"], facts["rerun"]) == (33, None)
     rank_sum = stats.mannwhitneyu(chances[rows.Class == 1], chances[rows.Class == 0])

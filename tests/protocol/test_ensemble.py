@@ -211,7 +211,7 @@ def test_suited_cuts_do_as_well_as_the_best_threshold(score):
 
 @pytest.mark.parametrize("method", ["holdout", None])
 def test_flattened_probabilities_are_restored(shared, method):
-    frame = pd.read_csv(shared / "cases/flattened-probabilities/table.csv")
+    frame = pd.read_csv(shared.parent / "cases/flattened-probabilities/table.csv")
     result = compare(frame, ["logistic"], selection={"method": method})
     risks, cases = result.model.predict_proba(frame)[:, 1], frame.y.sum()
     assert risks.max() > 0.9

@@ -26,7 +26,9 @@ def test_in_snakemakes_graph_the_test_rows_reach_only_evaluate(fresh):
     listing = fresh.sh("snakemake --dry-run")
     inputs = re.findall(r"rule (\w+):\n\s+input: (.*)", listing)
     assert {rule for rule, files in inputs if "test.npz" in files} == {"evaluate"}
-    assert {rule for rule, files in inputs if "table.npz" in files} == {"partition"}
+    assert {rule for rule, files in inputs if "table.npz" in files} == {"partition", "export"}
+    # The model that was fitted on every row feeds no score.
+    assert {rule for rule, files in inputs if "work/export/" in files} == {"publish"}
 
 
 def test_git_gets_no_rows_predictions_or_models(original):
@@ -67,7 +69,7 @@ def test_predict_matches_columns_by_name_and_agrees_with_the_evaluation(finished
     new.loc[len(new)] = ["east", 0.0, 60.0]
     new.to_csv(finished / "new.csv", index=False)
     (finished / "data/patients.csv").unlink()
-    finished.sh("heldout predict new.csv --out out.csv")
+    finished.sh("heldout predict new.csv --evaluated --out out.csv")
     out = pd.read_csv(finished / "out.csv", index_col="row")
     tested = pd.read_csv(finished / "results/tables/predictions.csv", index_col="row")
     tested = tested[tested.algorithm == finished.summary["chosen"]]
