@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
@@ -17,8 +18,14 @@ from heldout.protocol.fitting.decisions import DecisionRule, fit_decision_rule
 from heldout.protocol.fitting.pipeline import FittedPipeline, PartialFit, describe, features_of
 from heldout.protocol.fold import inner_folds, pooled
 from heldout.protocol.partition import Development
+from heldout.protocol.splits import folds
+from heldout.protocol.tuning import fit_adjustment, predict_held_out
+from heldout.seeds import derive_seed
 from heldout.stats.arrays import Array
 from heldout.stats.predictions import Predictions
+
+FINAL_FOLDS = 8
+SHRINKAGE_ROWS = 5_000  # On more rows than this, penalties shrink little.
 
 
 @dataclass(frozen=True)
@@ -68,11 +75,27 @@ def refit(
 def final_model(algorithm: Algorithm, selection: Selection, rows: Development) -> FittedModel:
     """The chosen setting, weights and recalibration on `every_row`. It must never be scored."""
     found = selection.sweeps[selection.chosen]
+    best = found.candidates[found.best or 0]
+    if algorithm.policy.recalibrates and len(best.split_scores) == 1:
+        algorithm = _recalibrated(algorithm, best.params, rows)
     try:
-        return refit(algorithm, found.candidates[found.best or 0].params, rows)
+        return refit(algorithm, best.params, rows)
     except HeldoutError as error:
         remedy = "Set `final_model: evaluated` to keep the model that was scored."
         raise HeldoutError(error.problem, remedy) from error
+
+
+def _recalibrated(algorithm: Algorithm, setting: Setting, rows: Development) -> Algorithm:
+    """A penalty shrinks less on more rows, so the holdout's recalibration would overshoot."""
+    table, seed = rows.table, derive_seed(algorithm.seed, "final")
+    if len(table) > SHRINKAGE_ROWS or not table.schema.target.is_classification:
+        return algorithm
+    with suppress(HeldoutError):  # Too few units for these folds.
+        rows = replace(rows, splits=tuple(folds(table, FINAL_FOLDS, seed, algorithm.gap)))
+        held_out, y = predict_held_out(algorithm, setting, rows), table.y[rows.scored]
+        adjustment = fit_adjustment(algorithm.policy, table.schema.target, y, held_out)
+        return replace(algorithm, adjustment=adjustment)
+    return algorithm
 
 
 def _pipeline(algorithm: Algorithm, setting: Setting, table: Table) -> FittedPipeline:
