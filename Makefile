@@ -23,7 +23,7 @@ compiled: install
 test: compiled
 	$(BIN)/pytest -n 2 --dist worksteal -m "not slow"
 
-# Installing from a wheel and a git URL, DVC's queue, random kills and a real SLURM.
+# Studies that run many times over, installing, DVC's queue, random kills and a real SLURM.
 test-slow: compiled
 	$(BIN)/pytest -n 2 --dist worksteal -m slow
 

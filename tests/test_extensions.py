@@ -64,6 +64,7 @@ def test_in_memory(result):
     assert list(GRADES[predicted]) == list(NEW["grade"])
 
 
+@pytest.mark.slow
 def test_on_disk(result, tmp_path):
     def run(*arguments):
         command = [sys.executable, "-m", "heldout.cli", *arguments]

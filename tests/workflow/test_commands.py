@@ -39,6 +39,7 @@ def test_git_gets_no_rows_predictions_or_models(original):
     assert original.sh("dvc config core.analytics").strip().lower() == "false"
 
 
+@pytest.mark.slow
 def test_config_mistakes_stop_the_run_before_any_job(fresh):
     fresh.configure(selection={"methd": "cv"})
     for command in ("heldout run", "snakemake"):
@@ -80,6 +81,7 @@ def test_predict_matches_columns_by_name_and_agrees_with_the_evaluation(finished
     assert "overwrite" in finished.sh("heldout predict new.csv --out new.csv", code=1)
 
 
+@pytest.mark.slow
 def test_replicate_takes_new_data_and_refuses_a_copy(finished, made_up):
     finished.sh("cp data/patients.csv copy.csv && heldout replicate copy.csv", code=1)
     assert not (finished / "data/replications/copy.csv").exists()
@@ -98,6 +100,7 @@ def test_replicate_takes_new_data_and_refuses_a_copy(finished, made_up):
     assert "second.csv can no longer replicate" in finished.sh("heldout check", code=1)
 
 
+@pytest.mark.slow
 def test_simulate_opens_no_test_rows_and_joins_the_report_later(fresh):
     fresh.configure(simulation={"sizes": [60, 120], "replicates": 4})
     assert "evaluate" not in fresh.run("heldout simulate")
@@ -108,6 +111,7 @@ def test_simulate_opens_no_test_rows_and_joins_the_report_later(fresh):
     assert (fresh / "results/tables/power.csv").read_bytes() == power
 
 
+@pytest.mark.slow
 def test_nested_studies_with_analyses_match_the_python_api(fresh):
     selection = {"method": "nested", "folds": 2, "repeats": 2}
     fresh.configure(selection=selection, analyses=["importance"])
@@ -138,12 +142,14 @@ def test_init_inside_a_repository_overwrites_and_commits_nothing(folder, made_up
     assert (folder / "study/config/config.yaml").read_text() == config
 
 
+@pytest.mark.slow
 def test_init_may_be_called_again_after_a_mistake(folder, made_up):
     made_up().to_csv(folder / "t.csv", index=False)
     assert "'outcome'" in folder.sh("heldout init s --data t.csv --target outcom", code=1)
     assert "relapse" in folder.sh("heldout init s --data t.csv --target outcome")
 
 
+@pytest.mark.slow
 def test_verify_passes_whatever_the_cores_and_hash_seed_and_names_what_differs(finished):
     output = finished.sh("heldout verify -- --cores 1 --quiet all", env={"PYTHONHASHSEED": "7"})
     assert "rounding" not in output

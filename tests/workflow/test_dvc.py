@@ -15,6 +15,7 @@ def clone(finished, tmp_path):
     return clone
 
 
+@pytest.mark.slow
 def test_a_clone_recomputes_only_what_changes(clone, original):
     assert clone.run("dvc repro") == []
     assert clone.sh("git status --porcelain") == ""
@@ -53,6 +54,7 @@ def test_experiments_of_every_kind_are_compared_and_counted(finished):
     assert "logistic" in (finished / "../plots/index.html").read_text()
 
 
+@pytest.mark.slow
 def test_import_url_works_in_data_and_a_read_only_cache_stops_no_rerun(finished, made_up, tmp_path):
     made_up(seed=1).to_csv(tmp_path / "second.csv", index=False)
     finished.sh(f"dvc import-url {tmp_path}/second.csv data/imported.csv && cp ../*.csv data/")

@@ -65,6 +65,7 @@ CAUSES = {
 }
 
 
+@pytest.mark.slow
 def test_faulty_estimators_fail_alone_and_the_next_best_is_chosen(fresh):
     (fresh / "faulty.py").write_text(FAULTY)
     faulty = {name: {"estimator": f"faulty.{name}"} for name in CAUSES}
@@ -106,6 +107,7 @@ def test_an_absurd_number_of_jobs_is_refused(fresh):
     assert "the limit is 25,000" in fresh.sh("heldout run", code=1)
 
 
+@pytest.mark.slow
 def test_a_job_killed_for_memory_is_explained_and_made_up(fresh):
     (fresh / "greedy.py").write_text(DIES_ONCE)
     (fresh / "short-of-memory").touch()

@@ -55,6 +55,7 @@ def test_running_it_again_tests_the_same_rows_and_is_no_new_look(old):
     assert old.summary["headline"]["value"] == pytest.approx(before["headline"]["value"])
 
 
+@pytest.mark.slow
 def test_it_can_be_verified_cleaned_and_replicated(old, made_up):
     # The archive's intervals are older than the release's, which differs from them too.
     verified = old.sh("heldout verify", code=1)

@@ -4,6 +4,7 @@ import pytest
 from heldout.config import read_config
 
 
+@pytest.mark.slow
 def test_exploring_opens_no_test_rows(fresh):
     assert "evaluate" not in fresh.run("heldout run --until select")
     assert "holdout auroc" in fresh.output
@@ -14,6 +15,7 @@ def test_exploring_opens_no_test_rows(fresh):
     assert not (fresh / "results").exists()
 
 
+@pytest.mark.slow
 def test_looks_correct_the_verdict_but_no_score(finished, original):
     finished.run("snakemake --config seed=2")
     finished.sh("rm -r ledger")  # Git's own folder has a copy.

@@ -5,6 +5,7 @@ import sys
 
 import numpy as np
 import pandas as pd
+import pytest
 from ruamel.yaml import YAML
 
 import heldout
@@ -17,6 +18,7 @@ print(*model.predict_proba(pandas.read_csv("data/patients.csv"))[:, 1])
 """
 
 
+@pytest.mark.slow
 def test_an_ensemble_runs_as_in_memory_and_its_final_model_needs_no_heldout(fresh, made_up):
     table = made_up(300)
     # An interaction, so that no one member has it all.

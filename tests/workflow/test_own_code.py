@@ -129,6 +129,7 @@ def test_libraries_that_were_used_are_pinned_once_and_only_in_heldouts_file(writ
     assert PINS.read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_no_score_or_prediction_outlives_a_change_to_what_the_estimator_uses(fresh, tmp_path):
     install(packages := tmp_path / "packages", 1)
     env = {"PYTHONPATH": os.pathsep.join([str(packages), os.environ.get("PYTHONPATH", "")])}

@@ -79,6 +79,7 @@ def here(folder, monkeypatch):
     return folder
 
 
+@pytest.mark.slow
 def test_every_command_leaves_every_file_of_the_users(folder, made_up):
     for name in ("results/figures", "results/tables", "results/store", "results/plots"):
         (folder / name).mkdir(parents=True)

@@ -84,6 +84,7 @@ def followed(study):
     return study.numbers["metrics.json"]
 
 
+@pytest.mark.slow
 def test_rules_before_and_after_follow_their_inputs_and_params(surrounded, made_up):
     study = surrounded
     assert "rule prepare" in study.sh("snakemake --dry-run")

@@ -40,6 +40,7 @@ def test_adding_an_algorithm_sweeps_only_that_one(finished):
         assert finished.summary["algorithms"][name]["test"] == found["test"]
 
 
+@pytest.mark.slow
 def test_a_change_that_spares_the_fitted_rows_fits_nothing_again(finished):
     before = finished.summary["headline"]
     finished.configure(analyses={"subgroups": {"by": "site"}})
@@ -59,6 +60,7 @@ def test_changing_the_level_refits_nothing_and_is_no_new_look(finished):
     assert finished.summary["looks"] == 1
 
 
+@pytest.mark.slow
 def test_data_replaced_by_an_older_file_are_noticed(finished, made_up):
     before = finished.numbers
     made_up(seed=5).to_csv(finished / "data/patients.csv", index=False)
@@ -82,6 +84,7 @@ def test_changed_library_code_recomputes_but_is_no_new_look(finished, tmp_path):
     assert finished.summary["looks"] == 1
 
 
+@pytest.mark.slow
 def test_editing_an_estimator_sweeps_it_again(fresh):
     fresh.configure(algorithms={"mine": {"estimator": "mine.Mine"}, "tree": {}})
     (fresh / "mine.py").write_text(ESTIMATOR.format(0))
@@ -105,6 +108,7 @@ def test_upgrading_an_estimators_library_sweeps_it_again(fresh, tmp_path):
         assert "sweep mine 1/1" in fresh.run(env={"PYTHONPATH": path})
 
 
+@pytest.mark.slow
 def test_a_config_edited_while_jobs_wait_does_not_reach_them(fresh, original):
     running = fresh.start("snakemake --cores 1")
     while not list(fresh.path.glob("work/collect/*/manifest.json")):
@@ -131,6 +135,7 @@ def test_damaged_files_are_noticed_and_made_again(finished, original):
     assert (finished / "results/figures/mine.png").read_text() == "mine"
 
 
+@pytest.mark.slow
 def test_clean_loses_no_result(finished):
     old = finished.numbers["predictions.csv"]
     finished.configure(seed=2)

@@ -16,6 +16,7 @@ def parts(study):
     return pd.read_csv(study / "results/tables/partition.csv").part
 
 
+@pytest.mark.slow
 def test_edits_after_exploring_move_no_row_and_a_new_seed_is_announced(fresh, original):
     fresh.run("heldout run --until select")
     fresh.commit("explored")
@@ -77,6 +78,7 @@ def test_init_asks_at_a_terminal(answer, drop, accept, folder, leaky):
     assert (config["data"].get("drop"), config.get("accept")) == (drop, accept)
 
 
+@pytest.mark.slow
 def test_init_takes_a_table_that_a_rule_makes(folder, made_up):
     made_up().to_csv(folder / "raw.csv", index=False)
     rule = 'rule prepare:\n  input: "raw.csv"\n  output: "made/t.csv"\n'

@@ -28,6 +28,8 @@ from heldout.study.index import provenance, stored, study_paths
 from heldout.study.layout import StudyPaths
 from heldout.study.own_code import COVERED, library_version
 
+NO_PART_OF_A_MODEL = ("snakemake", "liac-arff")  # Format 1 read ARFF files with the second.
+
 
 def main(arguments: Namespace) -> None:
     writer, paths = writer_for(arguments.out), study_paths()
@@ -98,7 +100,7 @@ def _refuse_changed_model(made: dict[str, Any]) -> None:
     changed = changed_files(made["own_code"]) + [
         f"{name} ({version} then, {library_version(name) or 'not installed'} now)"
         for name, version in libraries.items()
-        if name != "snakemake" and library_version(name) != version
+        if name not in NO_PART_OF_A_MODEL and library_version(name) != version
     ]
     if changed:
         raise HeldoutError(

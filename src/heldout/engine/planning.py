@@ -176,9 +176,10 @@ class Planner(Steps[Plan]):
         inputs["development"] = split.job.output("development.npz")
         if self.count == 1:
             self.exploration = [job for job in self.jobs if job.stage != "refit"]
-            self.exploration.append(self._job("select", "", settings, inputs))
-        inputs = inputs | {"failures": outputs([*models.values()], FAILURES)}
-        return self._add("select", split.job.label, settings, inputs)
+            self.exploration.append(self._job("select", "", settings, inputs, basis=[split.rows]))
+        failures = outputs([*models.values()], FAILURES)
+        inputs, basis = inputs | {"failures": failures}, [split.rows, failures]
+        return self._add("select", split.job.label, settings, inputs, basis=basis)
 
     def evaluate(self, branches: list[Branch], check: Job) -> Inputs:
         """Gives the files that later jobs may read."""
