@@ -196,6 +196,14 @@ def test_another_table_stops_the_run_until_the_file_is_deleted(frame, identified
     assert (now.looks, now.test_explored) == (1, 0)
 
 
+@pytest.mark.parametrize(("before", "after"), [(40, 1500), (400, 400), (1500, 200)])
+def test_unrelated_tables_of_few_columns_are_not_matched_by_chance(before, after):
+    rng = np.random.default_rng(0)
+    run(cohort(rng, before)[["x0", "x1", "y", "id"]])
+    with pytest.raises(HeldoutError, match="cannot be matched"):
+        run(cohort(rng, after)[["x0", "x1", "y", "id"]])
+
+
 def test_rows_that_can_no_longer_be_told_apart_stop_the_run(frame):
     run(frame)
     with pytest.raises(HeldoutError, match="could become test rows"):

@@ -75,7 +75,9 @@ def place_rows(table: Table, config: Config, paths: StudyPaths) -> StudyRows:
 def _recognised(table: Table, config: Config, paths: StudyPaths) -> Recognition:
     files = {path: _read(path) for path in rows_files(paths) if path.exists()}
     for register in _by_table([file.register for file in files.values()]):
-        if found := recognise(table, register):
+        # Nobody edits a generator's rows or a bundled table, so those are known by their marks.
+        related = config.data.path or {*register.marks} & {*table.schema.marks}
+        if related and (found := recognise(table, register)):
             return found
     if paths.rows in files and files[paths.rows].from_file and config.data.path:
         raise UnmatchedRowsError(

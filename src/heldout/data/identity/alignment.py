@@ -5,7 +5,7 @@ from pairs of rows that are already matched. The same row is then at distance ze
 """
 
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -74,6 +74,16 @@ Alignment = list[AlignedColumn]
 def distances(alignment: Alignment, old: Array, new: Array) -> Array:
     """The logarithm keeps one corrected cell from outweighing all the others."""
     return np.asarray(sum(np.log1p(column.gaps(old, new) / column.scale) for column in alignment))
+
+
+def scrambled(alignment: Alignment) -> Alignment:
+    """With each of the table's columns in an order of its own, so that no row is left whole."""
+    order = shuffle(len(alignment[0].new.middle))
+    orders = (np.roll(order, shift) for shift in range(len(alignment)))
+    return [
+        replace(column, new=RankRanges(column.new.middle[rows], column.new.half[rows]))
+        for column, rows in zip(alignment, orders, strict=True)
+    ]
 
 
 def align_unpaired(old: Sketch, new: FileView, places: Array, old_rows: Array) -> Alignment:

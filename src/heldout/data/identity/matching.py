@@ -20,6 +20,7 @@ from heldout.data.identity.alignment import (
     align_unpaired,
     distances,
     named_places,
+    scrambled,
     shuffle,
 )
 from heldout.data.identity.neighbours import Neighbours, find_neighbours
@@ -27,8 +28,8 @@ from heldout.data.identity.sketch import FEW_LEVELS, FileView, Sketch
 from heldout.stats.arrays import Array
 
 NONE = -1
-# The share of the smaller table's rows that must have a clear match.
-ENOUGH, PLENTY = 0.5, 0.9
+# The share of the smaller table's rows that must have a clear match, beyond chance.
+ENOUGH, PLENTY = 0.4, 0.8
 _PROBES, _REFINEMENTS, _ROUNDS, _SUBSETS = 1_000, 12, 50, 8
 _CLOSE_CALL = 0.5
 
@@ -91,14 +92,15 @@ class _Matcher:
         alignment, labels = self._labelled()
         if len(alignment) < len(old.ranks) / 2:
             searched, share = self._search(certain)
-            if share >= ENOUGH / 2 and len(searched) > len(alignment):
+            if share >= ENOUGH and len(searched) > len(alignment):
                 alignment, labels = searched, labels.take(slice(0))
         plenty_certain = len(certain) >= max(FEWEST_PAIRS, self.smaller / 20)
         if plenty_certain and not alignment:
             alignment = align(old, new, certain)
         if alignment:
             self._by_values(alignment, labels)
-        return plenty_certain or len(labels) > 0 or len(self.settled) >= ENOUGH * self.smaller
+        sure = np.count_nonzero((self.partner != NONE) & ~self.doubtful)
+        return plenty_certain or len(labels) > 0 or bool(sure >= ENOUGH * self.smaller)
 
     @property
     def finished(self) -> bool:
@@ -146,18 +148,23 @@ class _Matcher:
 
     def _search(self, certain: Pairs) -> tuple[Alignment, float]:
         best: tuple[Alignment, float] = [], 0.0
-        probes = np.sort(shuffle(len(self.new))[:_PROBES])
+        everything, probes = np.arange(len(self.old)), np.sort(shuffle(len(self.new))[:_PROBES])
         for alignment in self._guesses(certain):
             progress: list[float] = []
             while alignment and len(progress) < _REFINEMENTS:
-                found = find_neighbours(alignment, np.arange(len(self.old)), probes)
+                found = find_neighbours(alignment, everything, probes)
                 progress.append(share := self._clear_share(found))
+                if share >= ENOUGH and not self.new.repeats_by_chance:
+                    # In few columns, unrelated rows often match clearly too. The alignment was
+                    # fitted to these rows, so their luck is taken as twice that of scrambled ones.
+                    by_chance = find_neighbours(scrambled(alignment), everything, probes)
+                    share = min(share, 1) - 2 * self._clear_share(by_chance)
                 # The first guess is not fitted, so it is never the one to go on with.
                 if len(progress) > 1 and share > best[1]:
                     best = alignment, share
                 if best[1] >= PLENTY:
                     return best
-                if len(progress) > 3 and share < max(progress[:-2]) + 0.01:
+                if len(progress) > 3 and progress[-1] < max(progress[:-2]) + 0.01:
                     break
                 ratio = found.distance / np.maximum(found.next_distance, 1e-9)
                 likely = found.clear | (ratio <= np.quantile(ratio, 0.3))
@@ -212,8 +219,12 @@ class _Matcher:
         rare, usual = self._chance_distances(alignment)
         self._nearest_first(alignment, min(rare, 0.6 * usual))
         if not self.finished:
-            found = find_neighbours(alignment, *self.open_rows())
-            self.doubtful[found.new[found.distance < usual]] = True
+            old, new = self.open_rows()
+            # In few columns, one corrected cell takes a row as far as any other row is.
+            one_cell = np.log1p(0.3 / min(column.scale for column in alignment))
+            any_of_them = usual < 2 * one_cell and len(old) >= len(new) / 2
+            near = find_neighbours(alignment, old, new).distance < usual
+            self.doubtful[new[near | any_of_them]] = True
 
     def _by_labels(self, alignment: Alignment, labels: Pairs) -> None:
         """A row that differs from its namesake was corrected, unless it plainly is another row."""
