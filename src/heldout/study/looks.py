@@ -75,7 +75,7 @@ def new_look(
         settings=settings[0],
         test_rows=len(np.unique(np.concatenate([test.row for test in tests]))),
         marks=basis["marks"],
-        same_as=_look_of_format_1(basis["protocol"], paths),
+        same_as=_look_of_format_1(basis["protocol"], {*settings[0]}, paths),
     )
 
 
@@ -90,13 +90,17 @@ def _marks(config: Config, table: Table, rows: StudyRows) -> list[str]:
     return sorted(by_target | by_name)
 
 
-def _look_of_format_1(protocol: str, paths: StudyPaths) -> str:
-    """Format 1 named looks otherwise. Its results, run again unchanged, are still that look."""
-    for look in paths.store.glob("evaluate-*/look.json"):
+def _look_of_format_1(protocol: str, algorithms: set[str], paths: StudyPaths) -> str:
+    """Format 1 named looks otherwise. Its results, run again unchanged, are still that look.
+
+    They are not where the default algorithms have changed, since other models are then scored.
+    """
+    looks = map(read_json, paths.store.glob("evaluate-*/look.json"))
+    for look in (look for look in looks if {*look["settings"]} == algorithms):
         for path in paths.store.glob("conclude-*/public/provenance.json"):
             made = read_json(path)
             files = (made["data"] | made["own_code"]).items()
             unchanged = all(file_hash(Path(name)) == digest for name, digest in files)
             if unchanged and protocol_of(parse_config(made["config"])) == protocol:
-                return str(read_json(look)["id"])
+                return str(look["id"])
     return ""
