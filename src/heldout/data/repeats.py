@@ -45,10 +45,16 @@ def expected_by_chance(x: Array, time: Array | None, alike: Array) -> bool:
     return True
 
 
+def occurrence(values: Array) -> Array:
+    """For each value, how many equal ones come before it."""
+    order, counted = np.argsort(values, kind="stable"), np.empty(len(values), dtype=np.uint64)
+    counted[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
+    return counted
+
+
 def numbered(key: Array) -> Array:
-    """The sorted `key`, with a hash of its own for each further copy of a row."""
-    occurrence = np.arange(len(key)) - np.searchsorted(key, key)
-    return key + mix(occurrence.astype(np.uint64))
+    """`key`, with a hash of its own for each further copy of a row."""
+    return key + mix(occurrence(key))
 
 
 def find_units(

@@ -9,7 +9,7 @@ from heldout.data.hashing import mix
 from heldout.data.identity.alignment import shuffle
 from heldout.data.identity.matching import NONE, join, match_rows
 from heldout.data.identity.sketch import FileView, Sketch, sketch
-from heldout.data.repeats import numbered
+from heldout.data.repeats import numbered, occurrence
 from heldout.data.table import Table
 from heldout.stats.arrays import Array
 
@@ -127,8 +127,7 @@ def first_ids(table: Table) -> Array:
     """Distinct, and ascending in the order in which a table is collected."""
     if table.schema.repeats_by_chance:
         return np.sort(numbered(np.sort(table.key)))
-    occurrence = np.arange(len(table)) - np.searchsorted(table.key, table.key)
-    return np.asarray(table.key + occurrence.astype(np.uint64))
+    return np.asarray(table.key + occurrence(table.key))
 
 
 def _unused(ids: Array, taken: Array) -> Array:

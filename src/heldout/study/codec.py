@@ -5,7 +5,7 @@ import json
 from dataclasses import fields, is_dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any, BinaryIO, TypeVar
 
 import numpy as np
 from pydantic import ConfigDict, TypeAdapter
@@ -15,17 +15,17 @@ from heldout.stats.arrays import Array
 T = TypeVar("T")
 
 
-def save(path: Path, value: Any) -> None:
+def save(path: Path | BinaryIO, value: Any) -> None:
     text, arrays = encode(value)
     members: dict[str, Any] = {"json": np.frombuffer(text.encode(), dtype=np.uint8), **arrays}
     np.savez(path, **members)
 
 
-def load(path: Path, kind: type[T]) -> T:
+def load(path: Path | BinaryIO, kind: type[T]) -> T:
     return typed(load_plain(path), kind)
 
 
-def load_plain(path: Path) -> Any:
+def load_plain(path: Path | BinaryIO) -> Any:
     with np.load(path) as members:
         return json.loads(
             members["json"].tobytes(),

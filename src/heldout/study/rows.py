@@ -21,7 +21,7 @@ from heldout.errors import HeldoutError
 from heldout.protocol.partition import Assignment
 from heldout.protocol.placement import Placement, UnmatchedRowsError, place
 from heldout.protocol.register import EXPLORED, NESTED, Recognition, Register, recognise
-from heldout.study.codec import encode, load
+from heldout.study.codec import load, save
 from heldout.study.files import write_whole
 from heldout.study.fingerprints import fingerprint
 from heldout.study.layout import StudyPaths
@@ -120,16 +120,14 @@ def _from_format_1(config: Config, paths: StudyPaths) -> Register | None:
 
 
 def _bytes(file: RowsFile) -> bytes:
-    text, arrays = encode(file)
-    content = io.BytesIO()
-    np.savez(content, allow_pickle=False, json=np.frombuffer(text.encode(), np.uint8), **arrays)
+    save(content := io.BytesIO(), file)
     return bytes(pa.Codec("zstd", 9).compress(content.getvalue(), asbytes=True))
 
 
 def _read(path: Path) -> RowsFile:
     try:
         with pa.input_stream(path, compression="zstd") as stream:
-            file = load(io.BytesIO(stream.read()), RowsFile)  # type: ignore[arg-type]
+            file = load(io.BytesIO(stream.read()), RowsFile)
     except (OSError, ValueError, KeyError, EOFError, BadZipFile):
         raise HeldoutError(
             f"{path} is damaged, or is not heldout's record of the study's rows.",

@@ -25,6 +25,7 @@ from heldout.data.identity.alignment import (
 )
 from heldout.data.identity.neighbours import Neighbours, find_neighbours
 from heldout.data.identity.sketch import FEW_LEVELS, FileView, Sketch
+from heldout.data.repeats import numbered
 from heldout.stats.arrays import Array
 
 NONE = -1
@@ -56,15 +57,8 @@ def match_rows(old: Sketch, new: FileView, known: Pairs, elsewhere: Array) -> Ma
 
 def join(old: Array, new: Array) -> Pairs:
     """Rows with the same hash, copies in the order of the file; a hash of 0 matches nothing."""
-    a, b = (hashes + mix(_occurrence(hashes).astype(np.uint64)) for hashes in (old, new))
-    pairs = Pairs(*np.intersect1d(a, b, return_indices=True)[1:])
+    pairs = Pairs(*np.intersect1d(numbered(old), numbered(new), return_indices=True)[1:])
     return pairs.take(old[pairs.old] != 0)
-
-
-def _occurrence(values: Array) -> Array:
-    order, counted = np.argsort(values, kind="stable"), np.empty(len(values), dtype=int)
-    counted[order] = np.arange(len(values)) - np.searchsorted(values[order], values[order])
-    return counted
 
 
 class _Matcher:
